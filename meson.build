@@ -36,10 +36,12 @@ libraries = [
 features = configuration_data()
 
 subdir('core')
+subdir('model')
 subdir('parsers')
 subdir('analyzer')
 subdir('reports')
 subdir('capture')
+subdir('commands')
 subdir('cli')
 
 configure_file(output: 'config.h', configuration: features)

@@ -1,14 +1,14 @@
-#include "analyzer/compare.h"
+#include "analyzer/compare/compare.h"
 
 #include <string.h>
 #include <sys/stat.h>
 
 #include "cli/output.h"
 #include "cli/selection.h"
-#include "cli/writable.h"
-#include "parsers/file.h"
-#include "parsers/perf-stat.h"
-#include "reports/compare.h"
+#include "commands/writable.h"
+#include "parsers/io/file.h"
+#include "parsers/perfstat/perf-stat.h"
+#include "reports/pages/compare.h"
 
 /* One of A and B: its part of the command line, and what was read. */
 struct input {

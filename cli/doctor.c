@@ -1,6 +1,6 @@
-#include "reports/doctor.h"
+#include "reports/pages/doctor.h"
 
-#include "capture/audit.h"
+#include "capture/doctor/audit.h"
 #include "cli/output.h"
 
 enum { OPTION_SYSROOT = 0x100 };

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "core/time.h"
-#include "reports/timeline.h"
+#include "reports/pages/timeline.h"
 
 struct tg_format {
 	const char *name;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/command.h"
-#include "reports/render.h"
+#include "reports/render/render.h"
 
 struct tg_format;
 

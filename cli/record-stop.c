@@ -3,8 +3,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "analyzer/analyze.h"
-#include "capture/signals.h"
+#include "analyzer/driver/analyze.h"
+#include "capture/host/signals.h"
 #include "cli/command.h"
 #include "parsers/trace.h"
 

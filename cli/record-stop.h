@@ -1,7 +1,7 @@
 /* record --stop-over: watches an open window with the report's own analyzer. */
 #pragma once
 
-#include "capture/session.h"
+#include "capture/ftrace/session.h"
 
 struct tg_stop_over {
 	int64_t limit_ns;

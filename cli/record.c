@@ -1,12 +1,12 @@
 #include <string.h>
 
-#include "capture/datfile.h"
-#include "capture/run.h"
-#include "capture/signals.h"
+#include "capture/ftrace/datfile.h"
+#include "capture/ftrace/run.h"
+#include "capture/host/signals.h"
 #include "cli/record-stop.h"
 #include "cli/repeat.h"
-#include "cli/reporting.h"
-#include "cli/writable.h"
+#include "commands/reporting.h"
+#include "commands/writable.h"
 #include "core/escape.h"
 
 #define MAX_INVOCATION_LENGTH 16384

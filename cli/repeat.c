@@ -3,14 +3,14 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "analyzer/compare.h"
-#include "capture/datfile.h"
-#include "capture/factors.h"
+#include "analyzer/compare/compare.h"
+#include "capture/ftrace/datfile.h"
+#include "capture/host/factors.h"
 #include "cli/output.h"
 #include "cli/selection.h"
-#include "cli/writable.h"
+#include "commands/writable.h"
 #include "core/escape.h"
-#include "reports/series.h"
+#include "reports/pages/series.h"
 
 enum { OPTION_REPEAT = 256, OPTION_WARMUP, OPTION_UNTIL_SLOWER, OPTION_VARY };
 enum { DEFAULT_PAIRS = 30 };

@@ -1,9 +1,9 @@
 /* `record --repeat`: many runs in one set-up, of which the fastest and the slowest are kept. */
 #pragma once
 
-#include "analyzer/series.h"
-#include "cli/instruments.h"
-#include "reports/document.h"
+#include "analyzer/compare/series.h"
+#include "commands/instruments.h"
+#include "reports/render/document.h"
 
 /* All zero is a single run. */
 struct tg_repeat_options {

@@ -1,5 +1,5 @@
-#include "cli/reporting.h"
-#include "reports/wording.h"
+#include "commands/reporting.h"
+#include "reports/pages/wording.h"
 
 enum { OPTION_ALL = 256, OPTION_EXPECTED, OPTION_FAIL_OVER, OPTION_TOP };
 enum { MAX_TOP = 100000 };

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "analyzer/regions.h"
+#include "analyzer/driver/regions.h"
 #include "cli/output.h"
 #include "core/escape.h"
 

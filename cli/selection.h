@@ -1,8 +1,8 @@
 /* The flags that pick files, a target and a window, and the analysis that they lead to. */
 #pragma once
 
-#include "analyzer/redact.h"
-#include "analyzer/timeline.h"
+#include "analyzer/account/timeline.h"
+#include "analyzer/trim/redact.h"
 #include "cli/command.h"
 #include "parsers/trace.h"
 

@@ -1,19 +1,19 @@
-#include "analyzer/skid.h"
+#include "analyzer/skid/skid.h"
 
 #include <limits.h>
 #include <string.h>
 #include <sys/resource.h>
 
-#include "capture/child.h"
-#include "capture/sampler.h"
-#include "capture/signals.h"
+#include "capture/host/child.h"
+#include "capture/host/signals.h"
+#include "capture/perf/sampler.h"
 #include "cli/output.h"
-#include "cli/program.h"
-#include "cli/writable.h"
+#include "commands/program.h"
+#include "commands/writable.h"
 #include "core/escape.h"
 #include "core/time.h"
 #include "parsers/x86.h"
-#include "reports/skid.h"
+#include "reports/pages/skid.h"
 
 struct skid {
 	struct tg_child_options command;

@@ -1,18 +1,18 @@
-#include "analyzer/spikes.h"
+#include "analyzer/spikes/spikes.h"
 
 #include <limits.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "capture/host.h"
-#include "capture/session.h"
-#include "capture/signals.h"
-#include "capture/stopwatch.h"
-#include "capture/undo.h"
+#include "capture/ftrace/session.h"
+#include "capture/host/host.h"
+#include "capture/host/signals.h"
+#include "capture/host/undo.h"
+#include "capture/spikes/stopwatch.h"
 #include "cli/output.h"
-#include "cli/writable.h"
+#include "commands/writable.h"
 #include "parsers/trace.h"
-#include "reports/spikes.h"
+#include "reports/pages/spikes.h"
 
 #define DEFAULT_DURATION (5 * TG_SECOND)
 

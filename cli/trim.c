@@ -1,12 +1,12 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "analyzer/sieve.h"
+#include "analyzer/trim/sieve.h"
 #include "cli/selection.h"
-#include "cli/writable.h"
-#include "parsers/text.h"
-#include "reports/ftrace.h"
-#include "reports/trimmed.h"
+#include "commands/writable.h"
+#include "parsers/text/text.h"
+#include "reports/pages/trimmed.h"
+#include "reports/render/ftrace.h"
 
 enum { OPTION_MAX_SIZE = 256 };
 /* The default is under 100 KB however one counts. The file is made in memory. */

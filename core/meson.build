@@ -1,15 +1,9 @@
 sources += files(
-  'audit.c',
-  'boot.c',
-  'cause.c',
-  'counters.c',
   'cpuset.c',
   'error.c',
   'escape.c',
   'memory.c',
   'name.c',
   'pattern.c',
-  'recording.c',
-  'result.c',
   'time.c',
 )

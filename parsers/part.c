@@ -4,9 +4,9 @@
 #include <sys/param.h>
 
 #include "core/escape.h"
-#include "parsers/dat.h"
-#include "parsers/posted/attachment.h"
-#include "parsers/text.h"
+#include "parsers/dat/dat.h"
+#include "parsers/mail/attachment.h"
+#include "parsers/text/text.h"
 
 #define MIN_TEXT_CHUNK (8 << 10)
 #define MAGIC(text) text, sizeof(text) - 1

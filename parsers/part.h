@@ -1,7 +1,7 @@
 /* One file of a trace, behind the reader that suits it and with its clock converted. */
 #pragma once
 
-#include "parsers/file.h"
+#include "parsers/io/file.h"
 #include "parsers/trace.h"
 
 struct tg_part {

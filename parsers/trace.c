@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "parsers/merge.h"
+#include "parsers/io/merge.h"
 #include "parsers/part.h"
 
 struct trace {

@@ -1,7 +1,7 @@
 /* Bytes to events: the one way in for every input that docs/inputs.md lists. */
 #pragma once
 
-#include "core/source.h"
+#include "model/source.h"
 
 struct tg_trace_options {
 	/* Parts of one trace; "-" is stdin. */

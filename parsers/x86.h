@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/error.h"
-#include "core/profile.h"
+#include "model/profile.h"
 
 /* Fails, naming Zydis, in a build without it. Then nothing decodes. */
 struct tg_error *tg_x86_check(void);

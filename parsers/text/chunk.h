@@ -1,7 +1,7 @@
 /* A piece of a text file and its events. Chunks can be parsed in any order, by any thread. */
 #pragma once
 
-#include "parsers/file.h"
+#include "parsers/io/file.h"
 #include "parsers/text/memo.h"
 
 /* Event types that only stand in a chunk, until stitch.h has been through it. */

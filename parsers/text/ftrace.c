@@ -4,7 +4,7 @@
  *            a.out-179     (    179) [003] d.h1.    11.864264: BODY
  *    a.out-179       3d.h1. 105206us : BODY
  */
-#include "parsers/flag-byte.h"
+#include "parsers/raw/flag-byte.h"
 #include "parsers/text/dialect.h"
 
 /* The default layout aligns the task's name to the right of this many bytes. */

@@ -4,8 +4,8 @@
  */
 #pragma once
 
+#include "parsers/raw/tracepoint.h"
 #include "parsers/text/scan.h"
-#include "parsers/tracepoint.h"
 
 /* What an event's text_length can hold. The kernel prints at most 8 KiB. */
 #define TG_MAX_LINE UINT16_MAX

@@ -1,7 +1,7 @@
 /* A file's lines one after another, for passes that need no speed. */
 #pragma once
 
-#include "parsers/file.h"
+#include "parsers/io/file.h"
 #include "parsers/text/scan.h"
 
 /* A whole trace may have been flattened into one line. */

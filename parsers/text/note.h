@@ -1,7 +1,7 @@
 /* The lines of a trace that are no records: headers, tools' remarks and reports of loss. */
 #pragma once
 
-#include "core/source.h"
+#include "model/source.h"
 #include "parsers/text/scan.h"
 
 /* scan starts after any indentation. */

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "core/time.h"
-#include "parsers/symbol.h"
+#include "parsers/raw/symbol.h"
 
 struct tg_scan {
 	const char *at, *end;

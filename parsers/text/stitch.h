@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "core/source.h"
+#include "model/source.h"
 #include "parsers/text/chunk.h"
 
 /* Whether the author marked a cut in a line that is no part of the trace. */

@@ -1,9 +1,9 @@
-/* The table behind reports/cure.h and docs/cures.md. */
+/* The table behind reports/cures/cure.h and docs/cures.md. */
 #pragma once
 
-#include "core/audit.h"
-#include "core/boot.h"
-#include "core/cause.h"
+#include "model/audit.h"
+#include "model/boot.h"
+#include "model/cause.h"
 
 #define TG_KIND_BIT(kind) (1U << TG_KIND_##kind)
 

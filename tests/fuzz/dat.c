@@ -1,4 +1,4 @@
-#include "parsers/dat.h"
+#include "parsers/dat/dat.h"
 
 #include "tests/fuzz/fuzz.h"
 

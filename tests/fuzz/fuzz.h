@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 #include "core/error.h"
-#include "reports/document.h"
+#include "reports/render/document.h"
 
 /* assert() that NDEBUG leaves alone. */
 #define require(condition)                                                              \

@@ -1,9 +1,9 @@
-#include "parsers/perf-stat.h"
+#include "parsers/perfstat/perf-stat.h"
 
 #include <string.h>
 
-#include "analyzer/compare.h"
-#include "reports/compare.h"
+#include "analyzer/compare/compare.h"
+#include "reports/pages/compare.h"
 #include "tests/fuzz/fuzz.h"
 
 static const char other_run[] = " Performance counter stats for './a.out':\n\n"

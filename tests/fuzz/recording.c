@@ -1,4 +1,4 @@
-#include "core/recording.h"
+#include "model/recording.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include <jansson.h>
 
-#include "reports/render.h"
+#include "reports/render/render.h"
 #include "tests/fuzz/fuzz.h"
 
 typedef void renderer(const struct tg_doc *doc, struct tg_style style, FILE *out);

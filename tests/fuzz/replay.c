@@ -1,7 +1,7 @@
 /* replay FOLDER...: gives a fuzz target each file in the folders once, without libFuzzer. */
 #include <glob.h>
 
-#include "parsers/file.h"
+#include "parsers/io/file.h"
 #include "tests/fuzz/fuzz.h"
 
 static void replay(const char *path)

@@ -1,7 +1,7 @@
-#include "reports/report.h"
+#include "reports/pages/report.h"
 
-#include "analyzer/analyze.h"
-#include "parsers/file.h"
+#include "analyzer/driver/analyze.h"
+#include "parsers/io/file.h"
 #include "parsers/trace.h"
 #include "tests/fuzz/fuzz.h"
 

@@ -1,7 +1,7 @@
 /* Whatever the events, however senseless their order, the account must add up. */
-#include "analyzer/timeline.h"
-#include "reports/render.h"
-#include "reports/report.h"
+#include "analyzer/account/timeline.h"
+#include "reports/pages/report.h"
+#include "reports/render/render.h"
 #include "tests/unit/unit.h"
 
 enum { ROUNDS = 4000, MAX_EVENTS = 120 };

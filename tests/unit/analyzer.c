@@ -2,9 +2,9 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "analyzer/analyze.h"
-#include "parsers/text.h"
-#include "reports/wording.h"
+#include "analyzer/driver/analyze.h"
+#include "parsers/text/text.h"
+#include "reports/pages/wording.h"
 #include "tests/unit/unit.h"
 
 /* A line is "MICROSECONDS TASK CPU FLAGS BODY", or anything else as it stands. */

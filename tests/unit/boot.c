@@ -1,4 +1,4 @@
-#include "core/boot.h"
+#include "model/boot.h"
 
 #include "tests/unit/unit.h"
 

@@ -1,7 +1,7 @@
 #include <signal.h>
 
-#include "capture/child.h"
-#include "capture/signals.h"
+#include "capture/host/child.h"
+#include "capture/host/signals.h"
 #include "tests/unit/unit.h"
 
 static struct tg_child *start(char *const *argv)

@@ -1,7 +1,7 @@
-#include "analyzer/regions.h"
-#include "capture/interrupts.h"
-#include "capture/perf-event.h"
-#include "reports/measurements.h"
+#include "analyzer/driver/regions.h"
+#include "capture/host/interrupts.h"
+#include "capture/perf/perf-event.h"
+#include "reports/pages/measurements.h"
 #include "tests/unit/unit.h"
 
 #define HYBRID "testdata/counters/hybrid"

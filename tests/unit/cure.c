@@ -1,6 +1,6 @@
-#include "reports/cure.h"
+#include "reports/cures/cure.h"
 
-#include "capture/checks/check.h"
+#include "capture/doctor/check.h"
 #include "reports/cures/rules.h"
 #include "tests/unit/unit.h"
 

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "config.h"
-#include "parsers/dat-options.h"
+#include "parsers/dat/options.h"
 
 #if TG_HAVE_ZLIB
 #include <zlib.h>

@@ -1,6 +1,6 @@
 #include "config.h"
-#include "parsers/dat-options.h"
-#include "parsers/dat-page.h"
+#include "parsers/dat/options.h"
+#include "parsers/raw/page.h"
 #include "tests/unit/dat-builder.h"
 #include "tests/unit/reading.h"
 #include "tests/unit/unit.h"

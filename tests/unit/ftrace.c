@@ -1,9 +1,9 @@
-/* What reports/ftrace.c prints, the text parser reads back. */
-#include "reports/ftrace.h"
+/* What reports/render/ftrace.c prints, the text parser reads back. */
+#include "reports/render/ftrace.h"
 
 #include "core/pattern.h"
-#include "parsers/text.h"
-#include "reports/wording.h"
+#include "parsers/text/text.h"
+#include "reports/pages/wording.h"
 #include "tests/unit/unit.h"
 
 enum { RECORDS = 400, POINTERS = 4 };

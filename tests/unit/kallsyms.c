@@ -2,7 +2,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "capture/kallsyms.h"
+#include "capture/ftrace/kallsyms.h"
 #include "tests/unit/unit.h"
 
 static struct tg_kallsyms *load(const char *text)

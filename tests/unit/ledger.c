@@ -1,8 +1,8 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "analyzer/compare.h"
-#include "parsers/perf-stat.h"
+#include "analyzer/compare/compare.h"
+#include "parsers/perfstat/perf-stat.h"
 #include "tests/unit/unit.h"
 
 #define RUN(ms, cycles, instructions) \

@@ -1,4 +1,4 @@
-#include "parsers/perf-stat.h"
+#include "parsers/perfstat/perf-stat.h"
 
 #include "tests/unit/unit.h"
 

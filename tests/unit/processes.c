@@ -1,4 +1,4 @@
-#include "capture/processes.h"
+#include "capture/perf/processes.h"
 
 #include "tests/unit/unit.h"
 

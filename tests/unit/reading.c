@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "parsers/file.h"
+#include "parsers/io/file.h"
 #include "tests/unit/unit.h"
 
 static const char *text_of(const struct tg_name *name)

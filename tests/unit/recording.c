@@ -1,4 +1,4 @@
-#include "core/recording.h"
+#include "model/recording.h"
 #include "tests/unit/unit.h"
 
 #define TIMES "\"start_ns\":5,\"end_ns\":9"

@@ -1,6 +1,6 @@
-#include "analyzer/skid.h"
+#include "analyzer/skid/skid.h"
 
-#include "analyzer/fusion.h"
+#include "analyzer/skid/fusion.h"
 #include "tests/unit/unit.h"
 
 /* Routine n of a made-up program starts at 100 * n, and each instruction is one byte long. */

@@ -1,9 +1,9 @@
-#include "analyzer/spikes.h"
+#include "analyzer/spikes/spikes.h"
 
 #include <stdio.h>
 #include <unistd.h>
 
-#include "analyzer/timing.h"
+#include "analyzer/spikes/timing.h"
 #include "parsers/trace.h"
 #include "tests/unit/unit.h"
 

@@ -1,7 +1,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "capture/spool.h"
+#include "capture/ftrace/spool.h"
 #include "tests/unit/unit.h"
 
 enum { EXTENT = 1 << 16, EXTENTS = 20 };

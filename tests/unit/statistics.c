@@ -1,6 +1,6 @@
 #include <math.h>
 
-#include "analyzer/statistics.h"
+#include "analyzer/compare/statistics.h"
 #include "tests/unit/unit.h"
 
 enum { MOST = 200 };

@@ -1,4 +1,4 @@
-#include "capture/symbols.h"
+#include "capture/host/symbols.h"
 
 #include <link.h>
 

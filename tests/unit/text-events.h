@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "parsers/text.h"
+#include "parsers/text/text.h"
 #include "unit.h"
 
 struct reading {

@@ -2,7 +2,7 @@
 #include <unistd.h>
 
 #include "config.h"
-#include "parsers/file.h"
+#include "parsers/io/file.h"
 #include "tests/unit/reading.h"
 #include "tests/unit/unit.h"
 

@@ -1,0 +1,26 @@
+/* Statistics for run times, which are skewed and often come in separate modes. */
+#pragma once
+
+#include "model/spread.h"
+
+/* Sorts the values. There must be at least one. */
+struct tg_spread tg_spread_of(double *values, size_t count);
+
+/*
+ * Splits sorted values into groups that lie far apart for their own widths, lowest first.
+ * Returns how many there are: 1 if nothing stands apart.
+ */
+size_t tg_find_modes(const double *sorted, size_t count, struct tg_spread modes[TG_MAX_MODES]);
+
+/* Pearson's r; NAN if there are fewer than three pairs or one side is constant. */
+double tg_correlation(const double *x, const double *y, size_t count);
+
+/* Whether unrelated values would give such an r less than once in a hundred tries. */
+bool tg_correlation_is_clear(double r, size_t count);
+
+/*
+ * Two-sided permutation tests of count values against as many others, which assume nothing
+ * of their distribution. Each returns a p-value, the same one for the same values.
+ */
+double tg_test_spread(const double *a, const double *b, size_t count);
+double tg_test_shift(const double *a, const double *b, size_t count);

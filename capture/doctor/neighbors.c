@@ -1,0 +1,262 @@
+/* The tasks and interrupts that may come to the CPUs. */
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "capture/doctor/check.h"
+
+#define DEFAULT_IRQ_MASK "/proc/irq/default_smp_affinity"
+#define EXAMPLES 3
+
+/* How many there are of something, and the names of the first few. */
+struct roll {
+	size_t count;
+	char *examples;
+};
+
+static void roll_add(struct roll *roll, const char *name, const char *unit, long number)
+{
+	if (roll->count < EXAMPLES)
+		tg_concat(&roll->examples, "%s%.32s (%s %ld)", roll->count ? ", " : "", name, unit,
+			  number);
+	else if (roll->count == EXAMPLES)
+		tg_concat(&roll->examples, " and others");
+	roll->count++;
+}
+
+/* Adds the audited CPUs among allowed to reached, and returns whether there are any. */
+static bool reaches(const struct tg_exam *exam, struct tg_cpuset allowed, struct tg_cpuset *reached)
+{
+	tg_cpuset_and(&allowed, &exam->cpus);
+	tg_cpuset_or(reached, &allowed);
+	return tg_cpuset_count(&allowed) > 0;
+}
+
+struct task {
+	char name[64];
+	long pid, group;
+	bool kernel, running, dead;
+	struct tg_cpuset allowed;
+};
+
+/* The rest of the line that starts with key, or "". The kernel escapes newlines in a name. */
+static const char *status_field(const char *status, const char *key)
+{
+	for (const char *line = status; *line; line += *line == '\n') {
+		if (strncmp(line, key, strlen(key)) == 0)
+			return line + strlen(key) + strspn(line + strlen(key), " \t");
+		line = strchrnul(line, '\n');
+	}
+	return "";
+}
+
+static bool read_task(const char *root, const char *path, struct task *task)
+{
+	TG_FREE char *status = tg_sysroot_read(root, "%s", path);
+
+	if (!status)
+		return false;
+
+	const char *name = status_field(status, "Name:"), *state = status_field(status, "State:");
+	long parent = strtol(status_field(status, "PPid:"), NULL, 10);
+	TG_AUTO(tg_error) *error =
+		tg_cpuset_parse_list(status_field(status, "Cpus_allowed_list:"), &task->allowed);
+
+	snprintf(task->name, sizeof(task->name), "%.*s", (int)strcspn(name, "\n"), name);
+	task->group = strtol(path + strlen("/proc/"), NULL, 10);
+	task->pid = strtol(strstr(path, "/task/") + strlen("/task/"), NULL, 10);
+	task->running = *state == 'R';
+	task->dead = *state == 'Z' || *state == 'X';
+	/* In a container, pid 2 and its children are ordinary: they have memory. */
+	task->kernel = (task->pid == 2 || parent == 2) && !*status_field(status, "VmSize:");
+	return !error && tg_cpuset_count(&task->allowed);
+}
+
+void tg_check_other_tasks(struct tg_exam *exam)
+{
+	TG_AUTO(tg_paths) *found = tg_sysroot_glob(exam->root, "/proc/[0-9]*/task/[0-9]*/status");
+	struct roll all = {}, running = {};
+	struct tg_cpuset reached = {};
+	bool sees_kernel = false;
+	struct task task;
+
+	for (size_t i = 0; i < found->count; i++) {
+		if (!read_task(exam->root, found->paths[i], &task) || task.dead ||
+		    (!*exam->root && task.group == getpid()))
+			continue;
+		sees_kernel |= task.kernel;
+		if (task.kernel || !reaches(exam, task.allowed, &reached))
+			continue;
+		roll_add(&all, task.name, "pid", task.pid);
+		if (task.running)
+			roll_add(&running, task.name, "pid", task.pid);
+	}
+	if (tg_blame(exam, &reached))
+		tg_found(exam, TG_STATUS_WARN, "%zu task%s may run on %s%s: %s", all.count,
+			 all.count == 1 ? "" : "s", tg_cpu_label(&exam->cpus).text,
+			 running.count ? "; runnable now" : "",
+			 running.count ? running.examples : all.examples);
+	else if (sees_kernel)
+		tg_found(exam, TG_STATUS_OK, "only kernel threads may run on %s",
+			 tg_cpu_label(&exam->cpus).text);
+	else
+		tg_found(exam, TG_STATUS_UNKNOWN,
+			 "/proc does not show every task, as in a container");
+	free(all.examples);
+	free(running.examples);
+}
+
+void tg_check_irqbalance(struct tg_exam *exam)
+{
+	TG_AUTO(tg_paths) *found = tg_sysroot_glob(exam->root, "/proc/[0-9]*/task/[0-9]*/status");
+	struct tg_cpuset spared;
+	bool sees_kernel = false, runs = false;
+	struct task task;
+
+	for (size_t i = 0; i < found->count && !runs; i++) {
+		if (read_task(exam->root, found->paths[i], &task)) {
+			sees_kernel |= task.kernel;
+			runs = strcmp(task.name, "irqbalance") == 0 && !task.dead;
+		}
+	}
+	/* Unless it is given a list of its own, it bans isolcpus and nohz_full, but no cpuset. */
+	tg_sysroot_list(exam->root, TG_CPU_DIR "/isolated", &spared);
+	tg_cpuset_or(&spared, &exam->machine->nohz_full);
+	if (runs && tg_blame_all_but(exam, &spared))
+		tg_found(exam, TG_STATUS_WARN, "irqbalance runs, and may move interrupts to %s",
+			 tg_cpu_label(&exam->cpus).text);
+	else if (runs)
+		tg_found(exam, TG_STATUS_OK,
+			 "irqbalance runs, but by default spares isolated CPUs");
+	else if (sees_kernel)
+		tg_found(exam, TG_STATUS_OK, "irqbalance does not run");
+	else
+		tg_found(exam, TG_STATUS_UNKNOWN,
+			 "/proc does not show every task, as in a container");
+}
+
+/* Where an interrupt goes now. The effective list lags: it follows at the next interrupt. */
+static bool read_route(const char *root, const char *folder, struct tg_cpuset *route)
+{
+	TG_FREE char *wanted_path = tg_format("%ssmp_affinity_list", folder);
+	TG_FREE char *effective_path = tg_format("%seffective_affinity_list", folder);
+	struct tg_cpuset effective;
+	bool has_wanted = tg_sysroot_list(root, wanted_path, route);
+
+	if (!tg_sysroot_list(root, effective_path, &effective))
+		return has_wanted;
+	if (has_wanted)
+		tg_cpuset_and(route, &effective);
+	else
+		*route = effective;
+	return true;
+}
+
+/* Each handler has a folder of its name in the interrupt's. The caller frees the first name. */
+static char *read_handler(const char *root, const char *folder)
+{
+	TG_FREE char *pattern = tg_format("%s*/", folder);
+	TG_AUTO(tg_paths) *handlers = tg_sysroot_glob(root, pattern);
+	const char *name = handlers->count ? handlers->paths[0] + strlen(folder) : "unnamed";
+
+	return tg_strndup(name, strcspn(name, "/"));
+}
+
+struct irq_census {
+	struct roll roll;
+	char *numbers; /* with commas between them */
+	struct tg_cpuset reached;
+	bool readable;
+};
+
+static void count_irqs(const struct tg_exam *exam, bool managed, struct irq_census *census)
+{
+	TG_AUTO(tg_paths) *folders = tg_sysroot_glob(exam->root, "/proc/irq/[0-9]*/");
+
+	for (size_t i = 0; i < folders->count; i++) {
+		long irq = strtol(folders->paths[i] + strlen("/proc/irq/"), NULL, 10);
+		TG_FREE char *handler = read_handler(exam->root, folders->paths[i]);
+		struct tg_cpuset route;
+
+		if (!read_route(exam->root, folders->paths[i], &route))
+			continue;
+		census->readable = true;
+		if (tg_matches(TG_MANAGED_IRQS, handler) == managed &&
+		    reaches(exam, route, &census->reached)) {
+			roll_add(&census->roll, handler, "IRQ", irq);
+			tg_concat(&census->numbers, "%s%ld", census->numbers ? "," : "", irq);
+		}
+	}
+}
+
+static void warn_of_irqs(struct tg_exam *exam, const struct irq_census *census)
+{
+	tg_found(exam, TG_STATUS_WARN, "%zu interrupt%s to %s: %s", census->roll.count,
+		 census->roll.count == 1 ? " goes" : "s go", tg_cpu_label(&exam->cpus).text,
+		 census->roll.examples);
+}
+
+void tg_check_irq_affinity(struct tg_exam *exam)
+{
+	TG_FREE char *others = tg_exam_expand(exam, "{others}");
+	TG_FREE char *parameter = tg_format("irqaffinity=%s", others);
+	struct irq_census census = {};
+	struct tg_cpuset defaults;
+
+	/* The kernel always adds the boot CPU to this mask. */
+	tg_sysroot_mask(exam->root, DEFAULT_IRQ_MASK, &defaults);
+	tg_cpuset_and(&defaults, &exam->cpus);
+	tg_cpuset_remove(&defaults, 0);
+	if (tg_cpuset_count(&defaults))
+		tg_wish(exam, parameter);
+
+	bool movable = tg_blame_all_but(exam, &exam->machine->housekeeping);
+
+	count_irqs(exam, false, &census);
+	if (tg_blame(exam, &census.reached)) {
+		bool several = census.roll.count > 1;
+
+		warn_of_irqs(exam, &census);
+		if (movable)
+			exam->finding.fix =
+				tg_format("`echo %s | tee /proc/irq/%s%s%s/smp_affinity_list`",
+					  others, several ? "{" : "", census.numbers,
+					  several ? "}" : "");
+	} else if (tg_blame(exam, &defaults)) {
+		tg_found(exam, TG_STATUS_WARN, "new interrupts may go to %s",
+			 tg_cpu_label(&exam->cpus).text);
+	} else if (census.readable) {
+		tg_found(exam, TG_STATUS_OK, "no movable interrupt goes to %s",
+			 tg_cpu_label(&exam->cpus).text);
+	} else {
+		tg_found(exam, TG_STATUS_UNKNOWN, "cannot read the affinities in /proc/irq");
+	}
+	free(census.roll.examples);
+	free(census.numbers);
+}
+
+void tg_check_managed_irqs(struct tg_exam *exam)
+{
+	struct tg_machine *machine = exam->machine;
+	TG_FREE char *parameter = tg_exam_expand(exam, "isolcpus=managed_irq,{cpus}");
+	struct irq_census census = {};
+
+	count_irqs(exam, true, &census);
+	if (!census.readable) {
+		tg_found(exam, TG_STATUS_UNKNOWN, "cannot read the affinities in /proc/irq");
+	} else if (!tg_blame(exam, &census.reached)) {
+		tg_found(exam, TG_STATUS_OK, "no disk queue interrupts %s",
+			 tg_cpu_label(&exam->cpus).text);
+	} else if (tg_boot_gives(machine->boot_line, parameter)) {
+		tg_found(exam, TG_STATUS_OK, "disk queues interrupt %s only for I/O from there",
+			 tg_cpu_label(&exam->cpus).text);
+	} else {
+		warn_of_irqs(exam, &census);
+		if (machine->kernel && machine->kernel < TG_KERNEL(5, 6))
+			exam->finding.fix = tg_strdup("do no disk I/O during a run");
+		else
+			tg_wish_cpus(exam, "isolcpus=managed_irq,");
+	}
+	free(census.roll.examples);
+	free(census.numbers);
+}

@@ -1,7 +1,0 @@
-/* What `record --vary` can change. Each touches only the child. */
-#pragma once
-
-#include "core/series.h"
-
-/* The error lists the names. */
-struct tg_error *tg_factor_find(const char *name, const struct tg_factor **ret);

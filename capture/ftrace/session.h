@@ -1,0 +1,66 @@
+/*
+ * A tracing set-up that serves any number of windows:
+ *
+ *	create, { open, drain..., close, save }..., destroy
+ *
+ * Creating and destroying it interrupt every CPU; nothing from open to close touches a target.
+ * Hold the signals (capture/host/signals.h) for as long as it exists. Times are tg_now()'s.
+ */
+#pragma once
+
+#include "core/cpuset.h"
+#include "core/time.h"
+#include "model/recording.h"
+
+/* Drain at least this often. Never wait on the buffers: the target would have to wake us. */
+#define TG_DRAIN_INTERVAL (10 * TG_MS)
+
+struct tg_session_options {
+	struct tg_cpuset cpus;
+	bool functions; /* the function tracer, if the kernel allows it */
+	bool senders; /* what other CPUs aim at the targets */
+	bool user_stacks; /* the user address of each event, which places syscalls */
+	int64_t buffer_kb; /* for each target CPU; 0 picks a size */
+	/* Records wait for tg_session_save() in the folder of this file; if NULL, in memory. */
+	const char *spool_beside;
+};
+
+struct tg_session;
+
+/* Also moves the calling thread off the target CPUs, for good. The error says what to do. */
+struct tg_error *tg_session_create(const struct tg_session_options *options,
+				   struct tg_session **ret);
+void tg_session_destroy(struct tg_session *session);
+TG_DEFINE_AUTO(tg_session)
+
+/* Does the slow part of the next tg_session_open() now, for a caller that must follow it closely.
+ */
+struct tg_error *tg_session_prepare(struct tg_session *session);
+
+/* Forgets the last window, and starts a new one with a new recording. */
+struct tg_error *tg_session_open(struct tg_session *session);
+
+/* Takes the full pages out of the kernel's buffers. Never blocks. */
+struct tg_error *tg_session_drain(struct tg_session *session);
+
+struct tg_error *tg_session_close(struct tg_session *session);
+
+/*
+ * What will be saved beside the records, from tg_session_open() until the next. The session fills
+ * in the machine, the times, the CPUs and the mappings, and the caller the rest: pid above all.
+ */
+struct tg_recording *tg_session_recording(struct tg_session *session);
+
+/* Writes the closed window as a trace.dat of mode 0600. If that fails, path is left as it was. */
+struct tg_error *tg_session_save(struct tg_session *session, const char *path);
+
+/* Sentences for the user on what limits the recordings so far, or NULL. The caller frees them. */
+char *tg_session_take_warnings(struct tg_session *session);
+
+/*
+ * For a flight recorder. Writes the open window, from overlap_ns before the last call until now,
+ * into an empty file; but if the targets were silent all that time, it only clears *news. Older
+ * records are forgotten, but for a bounded history, and the window's start moves with them.
+ */
+struct tg_error *tg_session_peek(struct tg_session *session, int64_t overlap_ns, int fd,
+				 bool *news);

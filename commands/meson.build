@@ -1,0 +1,6 @@
+sources += files(
+  'instruments.c',
+  'program.c',
+  'reporting.c',
+  'writable.c',
+)

@@ -1,0 +1,62 @@
+#include "commands/reporting.h"
+
+#include "analyzer/driver/measure.h"
+#include "capture/host/sites.h"
+#include "commands/writable.h"
+#include "reports/pages/report.h"
+
+static char *reproducing_command(const struct tg_reporting *reporting)
+{
+	TG_FREE char *selection = tg_selection_format(&reporting->selection);
+	char *line = tg_strdup("tracegap report");
+
+	if (reporting->output.verbose)
+		tg_concat(&line, " -v");
+	if (reporting->expected != TG_UNKNOWN)
+		tg_concat(&line, " --expected %s", tg_duration_argument(reporting->expected).text);
+	tg_concat(&line, "%s", selection);
+	return line;
+}
+
+struct tg_error *tg_reporting_study(const struct tg_reporting *reporting, struct tg_study **ret)
+{
+	struct tg_selection selection = reporting->selection;
+	size_t call_trees = tg_output_call_trees(&reporting->output);
+
+	TG_TRY(tg_check_output(reporting->output.path, selection.trace.paths,
+			       selection.trace.path_count));
+	selection.timeline = tg_output_timeline(&reporting->output);
+	if (call_trees && selection.query.top == TG_QUERY_DEFAULT.top)
+		selection.query.top = call_trees;
+	return tg_study_create(&selection, ret);
+}
+
+struct tg_error *tg_reporting_write(const struct tg_reporting *reporting, struct tg_study *study)
+{
+	const struct tg_analysis *analysis = study->analysis;
+	TG_AUTO(tg_measurements) *measurements = NULL;
+
+	TG_TRY(tg_measure(study->source, analysis, !tg_selection_is_narrowed(&reporting->selection),
+			  study->region, &measurements));
+
+	TG_FREE char *reproduce = reproducing_command(reporting);
+	TG_FREE struct tg_doc **docs = tg_alloc(analysis->result_count, sizeof(*docs));
+	const struct tg_report_options options = {
+		.expected = reporting->expected,
+		.verbose = reporting->output.verbose,
+		.reproduce = reproduce,
+		.measurements = measurements,
+	};
+
+	tg_sites_name(study->analysis, study->names);
+	for (size_t i = 0; i < analysis->result_count; i++) {
+		docs[i] = tg_report_build(analysis, &analysis->results[i], &options);
+		docs[i]->timeline = study->timeline;
+	}
+
+	struct tg_error *error = tg_output_write(&reporting->output, docs, analysis->result_count);
+
+	for (size_t i = 0; i < analysis->result_count; i++)
+		tg_doc_destroy(docs[i]);
+	return error;
+}

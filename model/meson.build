@@ -1,0 +1,8 @@
+sources += files(
+  'audit.c',
+  'boot.c',
+  'cause.c',
+  'counters.c',
+  'recording.c',
+  'result.c',
+)

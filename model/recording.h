@@ -1,0 +1,125 @@
+/*
+ * What tracegap stores beside the records, as JSON: in an option of a trace.dat,
+ * or after TG_RECORDING_COMMENT in a line of a trimmed text trace.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "model/counters.h"
+
+#define TG_RECORDING_OPTION 0x7467 /* "tg" */
+#define TG_RECORDING_COMMENT "# tracegap: "
+#define TG_TRIM_COMMENT "# tracegap trim: "
+#define TG_RECORDING_VERSION 1
+#define TG_RECORDING_MAX_BYTES (32 << 20)
+#define TG_MAX_REGIONS 65536
+/* PID_MAX_LIMIT in the kernel. */
+#define TG_MAX_PID 4194304
+
+struct tg_recorded_cpu {
+	int cpu;
+	bool nohz_full;
+	/* The task that was running there at start_ns: 0 for idle, -1 if not known. */
+	int32_t pid;
+	char *comm;
+	/* The size of its buffer, and one that would have lost nothing (0 if nothing was lost). */
+	int64_t buffer_kb, needed_kb;
+	/* By /proc/interrupts, from just before start_ns to just after end_ns; or TG_UNKNOWN. */
+	int64_t interrupts;
+};
+
+/* One of doctor's checks, as it stood before the run. */
+struct tg_recorded_check {
+	char *id, *status, *found, *fix;
+};
+
+/* Part of a file that a process could execute at the addresses from start up to end. */
+struct tg_mapping {
+	int32_t pid;
+	int64_t start, end, offset;
+	char *path;
+	char *build_id; /* in hexadecimal */
+};
+
+/* A stretch that COMMAND marked with tracegap.h. */
+struct tg_region {
+	char *name;
+	int64_t start_ns, end_ns;
+	int32_t pid; /* of its thread, or -1 */
+};
+
+/* Any string may be NULL. Times are on the trace's clock. */
+struct tg_recording {
+	char *kernel_release, *arch, *boot_line, *cpu_model, *host;
+	/* Quoted for a shell. NULL if the recorder watched for a duration. */
+	char *command;
+	/* The tracegap command line that made the recording. */
+	char *invocation;
+	int exit_status; /* -1 if there is none */
+	int64_t start_ns, end_ns;
+	/* COMMAND's process, or that of -p; -1 if there is neither. */
+	int32_t pid;
+	/* Its threads and children, as far as the trace's fork events do not show them. */
+	int32_t *tasks;
+	size_t task_count;
+	/* How COMMAND was run: --user or NULL, --rt or 0, and --no-aslr. */
+	char *user;
+	int rt_priority;
+	bool no_aslr;
+	/* A flight recorder has forgotten the beginning, and COMMAND's first exec with it. */
+	bool starts_midway;
+	bool functions;
+	/* Why the function tracer was off although it was wanted. */
+	char *functions_refusal;
+	/* The target CPUs. Records from any other only show senders. */
+	struct tg_recorded_cpu *cpus;
+	size_t cpu_count;
+	struct tg_recorded_check *checks;
+	size_t check_count;
+	/* The CPUs that were left for other work, as a list. */
+	char *housekeeping;
+	struct tg_mapping *mappings; /* oldest first */
+	size_t mapping_count;
+	/* Of all of COMMAND, or in a watch of its one CPU. */
+	struct tg_counters counters;
+	struct tg_region *regions; /* in the order of their starts */
+	size_t region_count;
+	int64_t dropped_regions;
+};
+
+void tg_recording_destroy(struct tg_recording *recording);
+TG_DEFINE_AUTO(tg_recording)
+
+struct tg_recording *tg_recording_copy(const struct tg_recording *recording);
+
+/* One line of JSON. The caller frees it. */
+char *tg_recording_encode(const struct tg_recording *recording);
+
+/* Checks every value: the text may come from anyone. Keys that it does not know are ignored. */
+struct tg_error *tg_recording_decode(const char *text, size_t length, struct tg_recording **ret);
+
+/* After TG_TRIM_COMMENT: what a trimmed file was cut for, and what only the whole trace showed. */
+struct tg_trim {
+	int cpu;
+	int32_t pid;
+	/* The window, in the unit of the records; TG_UNKNOWN if they have no time. */
+	int64_t start, end;
+	/* It ends at the target's last record, and includes that. */
+	bool open_end;
+	char *kernel_release, *arch;
+	/* What was traced on the CPU. begins and ends have a bit for each enum tg_activity. */
+	char *edges;
+	bool functions, switches;
+	int64_t begins, ends;
+	bool excerpt;
+	int64_t lost_elsewhere;
+	/* Inner function records are left out, except from whole_start up to whole_end. */
+	bool thinned;
+	int64_t whole_start, whole_end;
+};
+
+void tg_trim_destroy(struct tg_trim *trim);
+char *tg_trim_encode(const struct tg_trim *trim);
+struct tg_error *tg_trim_decode(const char *text, size_t length, struct tg_trim **ret);

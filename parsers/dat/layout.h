@@ -1,0 +1,66 @@
+/* Everything in a trace.dat but its records: what they mean, and where they lie. */
+#pragma once
+
+#include "model/source.h"
+#include "parsers/dat/cursor.h"
+
+#define TG_DAT_MAGIC "\x17\x08\x44tracing"
+#define TG_DAT_MAX_BUFFERS 64
+#define TG_DAT_MAX_FORMATS 65536
+/* The kernel's largest sub-buffer is 128 pages of up to 64 KiB. */
+#define TG_DAT_MAX_PAGE_SIZE (8 << 20)
+
+/* One CPU's share of one buffer. */
+struct tg_dat_cpu {
+	int cpu;
+	/* As the file claims them: it may have been cut off since. */
+	uint64_t offset, size;
+	/* From the kernel's statistics: old records overwritten, and new ones turned away. */
+	int64_t overrun, dropped;
+};
+
+/* The top-level buffer or an instance. */
+struct tg_dat_buffer {
+	struct tg_dat_word name, clock;
+	uint64_t offset;
+	size_t page_size;
+	bool compressed;
+	/* A latency tracer's text lies at offset, and there are no CPUs. */
+	bool is_text;
+	uint64_t text_size;
+	/* Those with data, in ascending order. */
+	struct tg_dat_cpu *cpus;
+	size_t cpu_count;
+};
+
+/* Any text may be NULL. */
+struct tg_dat_layout {
+	struct tg_dat_file dat;
+	int version;
+	size_t page_size;
+	size_t long_size; /* the kernel's */
+	char **formats;
+	size_t format_count;
+	char *kallsyms, *printk_formats, *cmdlines;
+	struct tg_dat_buffer *buffers;
+	size_t buffer_count;
+
+	/* From the options. A time is (stamp * multiplier >> shift) + time_offset. */
+	uint32_t multiplier, shift;
+	uint64_t time_offset;
+	struct tg_dat_word clock;
+	bool has_clock;
+	char *statistics;
+	size_t statistics_size;
+	char *kernel_release, *arch;
+	struct tg_recording *recording;
+	/* Version 7: where each section and the next list of options are, by option; or 0. */
+	uint64_t sections[22];
+
+	/* Why some of it could not be read, or NULL. */
+	struct tg_error *damage;
+};
+
+/* The layout must be zeroed before, and deinitialised after even a failure. */
+struct tg_error *tg_dat_read_layout(const struct tg_file *file, struct tg_dat_layout *layout);
+void tg_dat_layout_deinit(struct tg_dat_layout *layout);

@@ -1,0 +1,284 @@
+#include "parsers/dat/stream.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <sys/param.h>
+
+/* The commit word of a page: how many bytes it holds, and whether records before it were lost. */
+#define COMMIT_SIZE_MASK ((1U << 27) - 1)
+#define MISSED_STORED (1U << 30)
+#define MISSED_EVENTS (1U << 31)
+#define MAX_LOST (INT64_C(1) << 40)
+
+/* Each stream gets its share of these, within the bounds, so that all stay in the cache. */
+#define SHARED_EVENTS 4096
+#define MIN_EVENTS 32
+#define MAX_EVENTS 512
+#define SHARED_BLOCK_SIZE (4 << 20)
+#define MAX_BLOCK_SIZE (128 << 10)
+#define TEXT_SIZE (4 * TG_DAT_MAX_STACK_TEXT)
+
+/* What a rewind resets. */
+struct position {
+	/* Of the next block, and of the one in hand. */
+	uint64_t offset, block_offset;
+	uint64_t chunks_left;
+	size_t block_size, next_page;
+	struct tg_dat_page page;
+	/* The end of the file lies in that page, and the next read_block() says so. */
+	bool page_is_cut;
+	bool has_records, no_more_blocks, ended;
+	/* Records that pages said were lost: before the first record, and after it. */
+	int64_t lost_before, lost_since;
+};
+
+struct stream {
+	struct tg_source source;
+	struct tg_dat_reading *reading;
+	const struct tg_dat_buffer *buffer;
+	const struct tg_dat_cpu *cpu;
+	struct tg_dat_word what;
+	/* Some pages: a decompressed chunk, or a piece of the file. */
+	uint8_t *block;
+	size_t block_capacity;
+	struct position at;
+	struct tg_dat_output output;
+	struct tg_event *events;
+	char *text;
+};
+
+static void lose(struct stream *stream, int64_t count)
+{
+	*stream->output.next++ = (struct tg_event){ .time = TG_UNKNOWN,
+						    .pid = TG_NO_PID,
+						    .cpu = stream->output.cpu,
+						    .type = TG_EVENT_LOST,
+						    .lost = count };
+}
+
+/* Adopts the error. What the damaged part held is unknown, which is not the same as quiet. */
+static void note_fault(struct stream *stream, struct tg_error *error)
+{
+	if (stream->reading->faults++)
+		tg_error_destroy(error);
+	else
+		stream->reading->first_fault = error;
+	lose(stream, TG_UNKNOWN);
+}
+
+static struct tg_error *hold_block(struct stream *stream, size_t size)
+{
+	struct tg_dat_reading *reading = stream->reading;
+
+	reading->page_memory += size - stream->block_capacity;
+	stream->block_capacity = size;
+	if (reading->page_memory > TG_DAT_MAX_PAGE_MEMORY)
+		return tg_error("byte %" PRIu64 ": one chunk or page of each CPU would take more "
+				"than the limit of %d MiB",
+				stream->at.offset, TG_DAT_MAX_PAGE_MEMORY >> 20);
+	return NULL;
+}
+
+static struct tg_error *read_chunk(struct stream *stream, struct tg_dat_cursor *cursor)
+{
+	struct position *at = &stream->at;
+
+	if (at->offset == stream->cpu->offset)
+		at->chunks_left = tg_dat_number(cursor, 4);
+	if (!at->chunks_left) {
+		at->no_more_blocks = true;
+		return NULL;
+	}
+	at->chunks_left--;
+	at->block_size = tg_dat_expand(cursor, &stream->block);
+	/* The stated size leaves out the count of chunks. */
+	if (cursor->at - stream->cpu->offset > stream->cpu->size + 4)
+		tg_dat_fail(cursor, "its chunks are longer than it is");
+	if (cursor->error) {
+		at->block_size = 0;
+		free(tg_take(stream->block));
+	}
+	return hold_block(stream, at->block_size);
+}
+
+static struct tg_error *read_pages(struct stream *stream, struct tg_dat_cursor *cursor)
+{
+	struct position *at = &stream->at;
+	size_t page_size = stream->buffer->page_size;
+	size_t share = MIN(SHARED_BLOCK_SIZE / stream->reading->stream_count, MAX_BLOCK_SIZE);
+	uint64_t left = stream->cpu->offset + stream->cpu->size - at->offset;
+
+	at->no_more_blocks = !left;
+	if (!left || !tg_dat_has(cursor, 1))
+		return NULL;
+	left = MIN(left, cursor->end - cursor->at);
+	at->block_size = (size_t)MIN(left, MAX(share / page_size, 1) * page_size);
+	if (stream->block_capacity < at->block_size) {
+		TG_TRY(hold_block(stream, at->block_size));
+		stream->block = tg_realloc(stream->block, at->block_size, 1);
+	}
+	cursor->at += at->block_size;
+	return tg_file_read(cursor->dat->file, at->offset, stream->block, at->block_size);
+}
+
+static struct tg_error *read_block(struct stream *stream)
+{
+	struct position *at = &stream->at;
+	TG_DAT_CURSOR cursor =
+		tg_dat_cursor_at(&stream->reading->layout->dat, at->offset, stream->what.text);
+
+	at->block_offset = at->offset;
+	at->block_size = at->next_page = 0;
+	TG_TRY(stream->buffer->compressed ? read_chunk(stream, &cursor) :
+					    read_pages(stream, &cursor));
+	at->offset = cursor.at;
+	if (cursor.error) {
+		at->no_more_blocks = true;
+		note_fault(stream, tg_dat_check(&cursor));
+	}
+	return NULL;
+}
+
+static void note_missed(struct stream *stream, uint64_t count)
+{
+	struct position *at = &stream->at;
+	int64_t lost = count && count <= MAX_LOST ? (int64_t)count : 0;
+
+	/* A recording covers the time before its first record too. */
+	if (!at->has_records && !stream->reading->layout->recording) {
+		at->lost_before = MIN(at->lost_before + lost, MAX_LOST);
+		return;
+	}
+	at->lost_since = MIN(at->lost_since + lost, MAX_LOST);
+	lose(stream, lost ?: TG_UNKNOWN);
+}
+
+static void note_damaged_page(struct stream *stream)
+{
+	const struct position *at = &stream->at;
+	size_t page_size = stream->buffer->page_size;
+	size_t within =
+		stream->buffer->compressed ? 0 : (at->next_page - 1) / page_size * page_size;
+
+	if (!at->page_is_cut)
+		note_fault(stream, tg_error("byte %" PRIu64 ", in %s: a page is damaged",
+					    at->block_offset + within, stream->what.text));
+}
+
+static void load_page(struct stream *stream)
+{
+	const struct tg_dat_layout *layout = stream->reading->layout;
+	bool big_endian = layout->dat.big_endian;
+	struct position *at = &stream->at;
+	const uint8_t *page = stream->block + at->next_page;
+	size_t width = layout->long_size, header = 8 + width;
+	size_t size = MIN(stream->buffer->page_size, at->block_size - at->next_page);
+	uint64_t commit = size < header ? 0 : tg_dat_load(page + 8, width, big_endian);
+	size_t used = header + (commit & COMMIT_SIZE_MASK);
+
+	at->next_page += size;
+	at->page_is_cut = size < stream->buffer->page_size && !stream->buffer->compressed &&
+			  at->offset - stream->cpu->offset < stream->cpu->size;
+	if (size < header || (used > size && !at->page_is_cut)) {
+		note_damaged_page(stream);
+		return;
+	}
+	if (commit & MISSED_EVENTS) {
+		bool counted = commit & MISSED_STORED && used + width <= size;
+
+		note_missed(stream, counted ? tg_dat_load(page + used, width, big_endian) : 0);
+	}
+	at->page = (struct tg_dat_page){ page + header, page + MIN(used, size),
+					 .stamp = tg_dat_load(page, 8, big_endian) };
+}
+
+static void decode_page(struct stream *stream)
+{
+	struct position *at = &stream->at;
+	const struct tg_event *first = stream->output.next;
+	bool is_sound = tg_dat_decode(stream->reading->decoding, &at->page, &stream->output);
+
+	at->has_records |= stream->output.next != first;
+	if (!is_sound) {
+		at->page.next = at->page.end;
+		note_damaged_page(stream);
+	}
+}
+
+/* Only the statistics know of records that a full buffer turned away, or that no page counted. */
+static void finish(struct stream *stream)
+{
+	struct position *at = &stream->at;
+	int64_t unplaced = stream->cpu->overrun - at->lost_since;
+
+	at->ended = true;
+	stream->reading->overwritten += MAX(at->lost_before, unplaced);
+	if (stream->cpu->dropped)
+		lose(stream, stream->cpu->dropped);
+}
+
+static struct tg_error *stream_next(struct tg_source *source, struct tg_batch *batch)
+{
+	struct stream *stream = (struct stream *)source;
+	struct position *at = &stream->at;
+
+	stream->output.next = stream->events;
+	stream->output.text = stream->text;
+	while (!at->ended && tg_dat_has_room(&stream->output)) {
+		if (at->page.next != at->page.end)
+			decode_page(stream);
+		else if (at->next_page < at->block_size)
+			load_page(stream);
+		else if (!at->no_more_blocks)
+			TG_TRY(read_block(stream));
+		else
+			finish(stream);
+	}
+	double done = (double)(at->block_offset - stream->cpu->offset) / (double)stream->cpu->size;
+
+	*batch = (struct tg_batch){ stream->events, (size_t)(stream->output.next - stream->events),
+				    MIN(done, 1) };
+	return NULL;
+}
+
+static struct tg_error *stream_rewind(struct tg_source *source)
+{
+	struct stream *stream = (struct stream *)source;
+
+	stream->at = (struct position){ .offset = stream->cpu->offset };
+	return NULL;
+}
+
+static void stream_destroy(struct tg_source *source)
+{
+	struct stream *stream = (struct stream *)source;
+
+	free(stream->block);
+	free(stream->events);
+	free(stream->text);
+	free(stream);
+}
+
+struct tg_source *tg_dat_stream_create(struct tg_dat_reading *reading,
+				       const struct tg_dat_buffer *buffer,
+				       const struct tg_dat_cpu *cpu)
+{
+	size_t batch_size = MIN(MAX(SHARED_EVENTS / reading->stream_count, MIN_EVENTS), MAX_EVENTS);
+	struct stream *stream = tg_alloc(1, sizeof(*stream));
+
+	*stream = (struct stream){
+		.source = { stream_next, stream_rewind, stream_destroy },
+		.reading = reading,
+		.buffer = buffer,
+		.cpu = cpu,
+		.at.offset = cpu->offset,
+		.output = { .cpu = (int16_t)cpu->cpu, .pid = TG_NO_PID },
+		.events = tg_realloc(NULL, batch_size + TG_MAX_RECORD_EVENTS,
+				     sizeof(struct tg_event)),
+		.text = tg_realloc(NULL, TEXT_SIZE, 1),
+	};
+	stream->output.full = stream->events + batch_size;
+	stream->output.text_full = stream->text + TEXT_SIZE - TG_DAT_MAX_STACK_TEXT;
+	snprintf(stream->what.text, sizeof(stream->what.text), "the records of CPU %d", cpu->cpu);
+	return &stream->source;
+}

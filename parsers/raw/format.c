@@ -1,0 +1,181 @@
+#include "parsers/raw/format.h"
+
+#include <event-parse.h>
+#include <pthread.h>
+#include <regex.h>
+#include <stdio.h>
+#include <string.h>
+
+#define MAX_FIELDS_SIZE (16 << 10)
+#define MAX_LINE_LENGTH 200
+
+/* "\tfield:__data_loc char[] name;\toffset:8;\tsize:4;\tsigned:0;" */
+#define WORD "[A-Za-z_][A-Za-z0-9_]*"
+#define PLAIN_FIELD "(" WORD "[ *]+)+" WORD "(\\[[A-Za-z0-9_ +]*])?"
+#define DYNAMIC_FIELD "__(data|rel)_loc( " WORD ")+\\[] " WORD
+#define FIELD_PATTERN                              \
+	"^\tfield:(" PLAIN_FIELD "|" DYNAMIC_FIELD \
+	");\toffset:[0-9]+;\tsize:[0-9]+;(\tsigned:[01];)?$"
+
+static const struct tracer_record {
+	const char *name;
+	enum tg_dat_kind kind;
+	const char *fields[TG_ROLES];
+} tracer_records[] = {
+	{ "function",
+	  TG_DAT_FUNCTION,
+	  { [TG_ROLE_FUNCTION] = "ip", [TG_ROLE_OBJECT] = "parent_ip" } },
+	{ "func_repeats",
+	  TG_DAT_FUNCTION,
+	  { [TG_ROLE_FUNCTION] = "ip", [TG_ROLE_OBJECT] = "parent_ip" } },
+	{ "funcgraph_entry",
+	  TG_DAT_GRAPH_ENTRY,
+	  { [TG_ROLE_FUNCTION] = "func", [TG_ROLE_NUMBER] = "depth" } },
+	{ "fgraph_retaddr_entry",
+	  TG_DAT_GRAPH_ENTRY,
+	  { [TG_ROLE_FUNCTION] = "func", [TG_ROLE_NUMBER] = "depth" } },
+	{ "funcgraph_exit",
+	  TG_DAT_GRAPH_EXIT,
+	  { [TG_ROLE_FUNCTION] = "func", [TG_ROLE_NUMBER] = "depth" } },
+	{ "kernel_stack",
+	  TG_DAT_KERNEL_STACK,
+	  { [TG_ROLE_MASK] = "caller", [TG_ROLE_NUMBER] = "size" } },
+	{ "user_stack", TG_DAT_USER_STACK, { [TG_ROLE_MASK] = "caller" } },
+};
+
+int tg_dat_format_id(const char *text)
+{
+	const char *line = strchr(text, '\n');
+	long id = line && !strncmp(line, "\nID: ", 5) ? strtol(line + 5, NULL, 10) : -1;
+
+	return id >= 0 && id <= UINT16_MAX ? (int)id : -1;
+}
+
+static enum tg_dat_shape shape_of(const struct tep_format_field *field)
+{
+	if (field->offset < 0 || field->offset > UINT16_MAX || field->size < 0 ||
+	    field->size > UINT16_MAX)
+		return TG_DAT_ABSENT;
+	if (field->flags & TEP_FIELD_IS_DYNAMIC) {
+		if (field->size != 4)
+			return TG_DAT_ABSENT;
+		return strncmp(field->type, "__rel_loc", 9) ? TG_DAT_DYNAMIC : TG_DAT_RELATIVE;
+	}
+	/* Old kernels declare a stack's frames as a number of no size. */
+	if (field->flags & TEP_FIELD_IS_ARRAY || !field->size)
+		return TG_DAT_ARRAY;
+	if (field->size > 8 || field->size & (field->size - 1))
+		return TG_DAT_ABSENT;
+	if (field->flags & TEP_FIELD_IS_POINTER)
+		return TG_DAT_POINTER;
+	return field->flags & TEP_FIELD_IS_SIGNED ? TG_DAT_SIGNED : TG_DAT_UNSIGNED;
+}
+
+static bool suits(enum tg_role role, enum tg_dat_shape shape)
+{
+	if (shape == TG_DAT_ABSENT)
+		return false;
+	if (role == TG_ROLE_STRING || role == TG_ROLE_NEXT_STRING)
+		return shape >= TG_DAT_POINTER;
+	return role == TG_ROLE_MASK || shape <= TG_DAT_POINTER;
+}
+
+static void place_fields(struct tg_dat_format *format, struct tep_event *event,
+			 const char *const names[TG_ROLES])
+{
+	for (enum tg_role role = 0; role < TG_ROLES; role++) {
+		const struct tep_format_field *field =
+			names[role] ? tep_find_field(event, names[role]) : NULL;
+
+		if (!field || !suits(role, shape_of(field)))
+			continue;
+		format->roles |= 1U << role;
+		format->fields[role] =
+			(struct tg_dat_field){ (uint16_t)field->offset, (uint16_t)field->size,
+					       (uint8_t)shape_of(field) };
+	}
+}
+
+/* The bits have moved between kernels, but each lists its own: { 0x0002, "D" }. */
+static void read_states(struct tg_dat_format *format, const char *print_format)
+{
+	for (const char *at = print_format; (at = strchr(at, '{'));) {
+		char *rest;
+		unsigned long bit = strtoul(++at, &rest, 0);
+
+		if (bit && bit < 1UL << sizeof(format->states) && !strncmp(rest, ", \"", 3))
+			format->states[__builtin_ctzl(bit)] = rest[3];
+	}
+}
+
+/*
+ * libtraceevent dies of a hostile print format, such as "1 / 0", and leaks where a field is
+ * malformed. So it gets a format that holds only the well-formed fields.
+ */
+static char *sound_format(const char *text, const char *end)
+{
+	char *format = tg_strdup("name: event\nID: 1\nformat:\n"
+				 "\tfield:int common_pid;\toffset:4;\tsize:4;\tsigned:1;\n\n");
+	regex_t field;
+
+	if (regcomp(&field, FIELD_PATTERN, REG_EXTENDED | REG_NOSUB))
+		tg_out_of_memory();
+	for (size_t length; text < end; text += length + 1) {
+		length = strcspn(text, "\n");
+		TG_FREE char *line = tg_strndup(text, length);
+
+		if (length <= MAX_LINE_LENGTH && !regexec(&field, line, 0, NULL, 0))
+			tg_concat(&format, "%s\n", line);
+	}
+	regfree(&field);
+	tg_concat(&format, "\nprint fmt: \"\"\n");
+	return format;
+}
+
+static bool read_fields(struct tg_dat_format *format, const char *text, const char *end,
+			const char *const wanted[TG_ROLES])
+{
+	/* The library's parser keeps its state in globals. */
+	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+	TG_FREE char *sound = sound_format(text, end);
+	struct tep_handle *tep = tep_alloc();
+	struct tep_event *event = NULL;
+
+	if (!tep)
+		tg_out_of_memory();
+	pthread_mutex_lock(&lock);
+	tep_set_loglevel(TEP_LOG_NONE);
+	bool parsed = !tep_parse_format(tep, &event, sound, strlen(sound), "trace") && event;
+
+	pthread_mutex_unlock(&lock);
+	if (parsed)
+		place_fields(format, event, wanted);
+	tep_free(tep);
+	return parsed;
+}
+
+struct tg_dat_format *tg_dat_format_parse(const char *text, struct tg_names *names)
+{
+	const char *print_format = strstr(text, "\nprint fmt:");
+	TG_FREE struct tg_dat_format *format = tg_alloc(1, sizeof(*format));
+	char name[256];
+
+	if (!print_format || print_format - text > MAX_FIELDS_SIZE ||
+	    sscanf(text, "name: %255[^\n]", name) != 1)
+		return NULL;
+	format->name = tg_names_get(names, name);
+	format->tracepoint = tg_tracepoint_find(name);
+	const char *const *wanted = format->tracepoint ? format->tracepoint->fields : NULL;
+
+	for (size_t i = 0; i < ARRAY_SIZE(tracer_records); i++) {
+		if (!strcmp(name, tracer_records[i].name)) {
+			format->kind = tracer_records[i].kind;
+			wanted = tracer_records[i].fields;
+		}
+	}
+	if (wanted && !read_fields(format, text, print_format, wanted))
+		return NULL;
+	if (format->tracepoint && format->tracepoint->type == TG_EVENT_SWITCH)
+		read_states(format, print_format);
+	return tg_take(format);
+}

@@ -1,0 +1,147 @@
+#include "reports/pages/doctor.h"
+
+#include <string.h>
+
+#include "core/pattern.h"
+
+static const struct tg_column columns[] = { { "check" }, { "found" } };
+
+static const char *const captions[TG_STATUSES] = {
+	[TG_STATUS_UNKNOWN] = "Unknown",
+	[TG_STATUS_OK] = "Passed",
+};
+
+static int64_t count_status(const struct tg_audit *audit, enum tg_status status)
+{
+	int64_t count = 0;
+
+	for (size_t i = 0; i < audit->finding_count; i++)
+		count += audit->findings[i].status == status;
+	return count;
+}
+
+static void add_verdict(struct tg_doc *doc, const struct tg_audit *audit)
+{
+	int64_t warnings = count_status(audit, TG_STATUS_WARN);
+	int64_t unknown = count_status(audit, TG_STATUS_UNKNOWN);
+	TG_FREE char *cpus = tg_cpuset_format_list(&audit->cpus);
+	TG_FREE char *text =
+		tg_format("%zu checks of CPU%s %s gave %d warning%s", audit->finding_count,
+			  tg_plural(tg_cpuset_count(&audit->cpus)), cpus, (int)warnings,
+			  tg_plural(warnings));
+
+	if (unknown)
+		tg_concat(&text, "; %d could not be made", (int)unknown);
+	tg_concat(&text, ".%s", warnings ? " The worst come first; most fixes need root." : "");
+	tg_doc_verdict(doc, warnings ? TG_TONE_BAD : unknown ? TG_TONE_DOUBT : TG_TONE_GOOD, text);
+}
+
+/* A fix that is only a command gets a line of its own, so that it can be pasted. */
+static void add_warning(struct tg_doc *doc, const struct tg_finding *finding)
+{
+	const char *fix = finding->fix;
+
+	if (!tg_matches("`*`", fix)) {
+		tg_doc_add(doc, TG_BLOCK_PARAGRAPH, "%s: %s. Fix: %s.", finding->id, finding->found,
+			   fix);
+		tg_doc_mark_code(doc);
+		return;
+	}
+	tg_doc_add(doc, TG_BLOCK_PARAGRAPH, "%s: %s. Fix:", finding->id, finding->found);
+	tg_doc_add(doc, TG_BLOCK_COMMAND, "%.*s", (int)strlen(fix) - 2, fix + 1);
+}
+
+static void add_table(struct tg_doc *doc, const struct tg_audit *audit, enum tg_status status)
+{
+	tg_doc_add(doc, TG_BLOCK_HEADING, "%s", captions[status]);
+	tg_doc_table(doc, NULL, columns, ARRAY_SIZE(columns));
+	for (size_t i = 0; i < audit->finding_count; i++) {
+		const struct tg_finding *finding = &audit->findings[i];
+
+		if (finding->status != status)
+			continue;
+		tg_doc_row(doc);
+		tg_doc_cell(doc, "%s", finding->id);
+		tg_doc_cell(doc, "%s", finding->found);
+		if (finding->fix) {
+			tg_doc_note(doc, "%s", finding->fix);
+			tg_doc_mark_code(doc);
+		}
+	}
+}
+
+static void add_names(struct tg_doc *doc, const struct tg_audit *audit, enum tg_status status)
+{
+	TG_FREE char *names = NULL;
+
+	for (size_t i = 0; i < audit->finding_count; i++) {
+		if (audit->findings[i].status == status)
+			tg_concat(&names, "%s%s", names ? ", " : "", audit->findings[i].id);
+	}
+	tg_doc_add(doc, TG_BLOCK_PARAGRAPH, "%s%s: %s.", captions[status],
+		   status == TG_STATUS_UNKNOWN ? " (-v says why)" : "", names);
+}
+
+static void add_boot_line(struct tg_doc *doc, const struct tg_audit *audit)
+{
+	if (!audit->boot_add) {
+		tg_doc_add(doc, TG_BLOCK_PARAGRAPH,
+			   "These checks have nothing to add to the boot line.");
+		return;
+	}
+	if (audit->boot_remove)
+		tg_doc_add(doc, TG_BLOCK_QUOTE,
+			   "On the kernel's boot line, replace %s with:", audit->boot_remove);
+	else
+		tg_doc_add(doc, TG_BLOCK_QUOTE, "Add to the kernel's boot line:");
+	/* Not a command, which a shell would let us continue on the next line. */
+	tg_doc_row(doc);
+	tg_doc_cell(doc, "%s", audit->boot_add);
+}
+
+static json_t *cpu_array(const struct tg_cpuset *cpus)
+{
+	json_t *array = json_array();
+
+	tg_for_each_cpu(cpu, cpus)
+		json_array_append_new(array, json_integer(cpu));
+	return array;
+}
+
+static void add_data(json_t *data, const struct tg_audit *audit)
+{
+	json_t *checks = json_array();
+
+	for (size_t i = 0; i < audit->finding_count; i++) {
+		const struct tg_finding *finding = &audit->findings[i];
+
+		json_array_append_new(checks, json_pack("{ss ss so so}", "id", finding->id,
+							"status", tg_status_key(finding->status),
+							"found", tg_json_text(finding->found),
+							"fix", tg_json_text(finding->fix)));
+	}
+	json_object_set_new(data, "cpus", cpu_array(&audit->cpus));
+	json_object_set_new(data, "housekeeping", cpu_array(&audit->housekeeping));
+	json_object_set_new(data, "checks", checks);
+	json_object_set_new(data, "boot_line",
+			    json_pack("{so so}", "add", tg_json_text(audit->boot_add), "remove",
+				      tg_json_text(audit->boot_remove)));
+}
+
+struct tg_doc *tg_doctor_build(const struct tg_audit *audit, bool verbose)
+{
+	struct tg_doc *doc = tg_doc_create("tracegap doctor");
+
+	add_verdict(doc, audit);
+	for (size_t i = 0; i < audit->finding_count; i++) {
+		if (audit->findings[i].status == TG_STATUS_WARN)
+			add_warning(doc, &audit->findings[i]);
+	}
+	for (enum tg_status status = TG_STATUS_UNKNOWN; status < TG_STATUSES; status++) {
+		if (count_status(audit, status))
+			(verbose ? add_table : add_names)(doc, audit, status);
+	}
+	add_boot_line(doc, audit);
+	add_data(doc->data, audit);
+	return doc;
+}

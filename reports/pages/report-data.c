@@ -1,0 +1,200 @@
+/* The report for programs. docs/json.md describes it. */
+#include <math.h>
+
+#include "reports/pages/report-parts.h"
+
+static json_t *input_json(const struct tg_report *report)
+{
+	static const char *const units[] = {
+		[TG_UNIT_NS] = "ns", [TG_UNIT_TICKS] = "ticks", [TG_UNIT_NONE] = "none"
+	};
+	const struct tg_analysis *analysis = report->analysis;
+	const struct tg_input *input = report->input;
+	bool knows_loss = analysis->lost_records || !analysis->uncounted_loss;
+	json_t *cpus = json_array(), *warnings = json_array();
+
+	for (size_t i = 0; i < analysis->cpu_count; i++)
+		if (analysis->cpus[i].cpu != TG_NO_CPU)
+			json_array_append_new(cpus, json_integer(analysis->cpus[i].cpu));
+	for (size_t i = 0; i < input->warning_count; i++) {
+		TG_FREE char *warning = tg_without_addresses(input->warnings[i]);
+
+		json_array_append_new(warnings, tg_json_text(warning));
+	}
+	return TG_JSON_OBJECT({ "format", tg_json_text(input->format) },
+			      { "records", json_integer(analysis->records) },
+			      { "skipped_lines", json_integer(input->skipped_lines) },
+			      { "lost_records",
+				tg_json_integer(knows_loss ? analysis->lost_records : TG_UNKNOWN) },
+			      { "cpus", cpus },
+			      { "time_unit", json_string(units[input->time_unit]) },
+			      { "functions", json_boolean(analysis->functions) },
+			      { "excerpt", json_boolean(input->excerpt) },
+			      { "trimmed", json_boolean(input->trim) }, { "warnings", warnings });
+}
+
+static json_t *machine_json(const struct tg_report *report)
+{
+	const struct tg_recording *recording = report->input->recording;
+
+	return TG_JSON_OBJECT(
+		{ "kernel", tg_json_text(recording ? recording->kernel_release :
+						     report->input->kernel_release) },
+		{ "arch", tg_json_text(report->analysis->arch) },
+		{ "boot_line", tg_json_text(recording ? recording->boot_line : NULL) },
+		{ "cpu_model", tg_json_text(recording ? recording->cpu_model : NULL) });
+}
+
+static json_t *recording_json(const struct tg_recording *recording)
+{
+	if (!recording)
+		return json_null();
+	return TG_JSON_OBJECT({ "invocation", tg_json_text(recording->invocation) },
+			      { "command", tg_json_text(recording->command) },
+			      { "exit_status", tg_json_id(recording->exit_status) });
+}
+
+static json_t *span_json(const struct tg_input *input, struct tg_span span)
+{
+	return TG_JSON_OBJECT({ "start_ns", tg_json_ns(input, span.start) },
+			      { "end_ns", tg_json_ns(input, span.end) });
+}
+
+static json_t *spans_json(const struct tg_input *input, const struct tg_span *spans, size_t count)
+{
+	json_t *list = json_array();
+
+	for (size_t i = 0; i < count; i++) {
+		json_t *span = span_json(input, spans[i]);
+
+		json_object_set_new(span, "duration_ns",
+				    tg_json_ns(input, tg_span_length(spans[i])));
+		json_array_append_new(list, span);
+	}
+	return list;
+}
+
+static json_t *window_json(const struct tg_report *report)
+{
+	const struct tg_result *result = report->result;
+	json_t *window = span_json(report->input, result->window);
+
+	json_object_set_new(window, "alternatives",
+			    spans_json(report->input, result->alternatives,
+				       result->alternative_count));
+	return window;
+}
+
+static json_t *verdict_json(const struct tg_report *report, const char *text)
+{
+	const struct tg_result *result = report->result;
+	double share = tg_report_explained_share(report);
+
+	return TG_JSON_OBJECT({ "code", json_string(tg_verdict_key(result->verdict)) },
+			      { "text", tg_json_text(text) },
+			      { "disturbed_ns", tg_json_ns(report->input, result->disturbed) },
+			      { "explained_share", isnan(share) ? json_null() : json_real(share) });
+}
+
+static json_t *time_json(const struct tg_result *result)
+{
+	json_t *time = result->timed ? json_object() : json_null();
+
+	for (int state = 0; result->timed && state < TG_STATES; state++)
+		json_object_set_new(time, tg_state_key((enum tg_state)state),
+				    json_integer(result->time[state]));
+	return time;
+}
+
+static json_t *interruption_json(const struct tg_input *input, const struct tg_interruption *entry)
+{
+	const struct tg_occurrence *occurrence = &entry->occurrence;
+	json_t *functions = json_array();
+
+	for (int i = 0; i < TG_HOT_FUNCTIONS && entry->hot[i].function; i++)
+		json_array_append_new(
+			functions,
+			TG_JSON_OBJECT({ "name", tg_json_name(entry->hot[i].function) },
+				       { "self_ns", tg_json_ns(input, entry->hot[i].time) }));
+	return TG_JSON_OBJECT({ "start_ns", tg_json_ns(input, occurrence->span.start) },
+			      { "end_ns", tg_json_ns(input, occurrence->span.end) },
+			      { "duration_ns", tg_json_ns(input, occurrence->duration) },
+			      { "kind", json_string(tg_kind_key(occurrence->kind)) },
+			      { "name", tg_json_name(occurrence->name) },
+			      { "sender", tg_sender_json(&occurrence->sender) },
+			      { "functions", functions });
+}
+
+static json_t *interruptions_json(const struct tg_report *report)
+{
+	const struct tg_result *result = report->result;
+	json_t *longest = json_array();
+
+	for (size_t i = 0; i < result->listed_interruptions; i++)
+		json_array_append_new(longest,
+				      interruption_json(report->input, &result->interruptions[i]));
+	return TG_JSON_OBJECT({ "count", json_integer(result->interruption_count) },
+			      { "longest", longest });
+}
+
+static json_t *tick_json(const struct tg_result *result)
+{
+	json_t *list = json_array();
+
+	for (size_t i = 0; i < result->tick_dependency_count; i++)
+		json_array_append_new(
+			list,
+			TG_JSON_OBJECT({ "name", tg_json_name(result->tick_dependencies[i].name) },
+				       { "count",
+					 json_integer(result->tick_dependencies[i].count) }));
+	return list;
+}
+
+static json_t *cause_item(const struct tg_long_list *list, size_t index)
+{
+	const struct tg_result *result = list->detail;
+
+	return tg_cause_json(list->context, result, &result->causes[index]);
+}
+
+static json_t *task_item(const struct tg_long_list *list, size_t index)
+{
+	const struct tg_analysis *analysis = list->context;
+	const struct tg_task_summary *task = &analysis->tasks[index];
+
+	return TG_JSON_OBJECT({ "cpu", tg_json_id(task->cpu) }, { "pid", json_integer(task->pid) },
+			      { "comm", tg_json_name(task->comm) },
+			      { "user_ns", tg_json_ns(analysis->input, task->user) },
+			      { "interruptions", json_integer(task->interruptions) });
+}
+
+void tg_report_data(const struct tg_report *report, const char *verdict)
+{
+	const struct tg_result *result = report->result;
+	struct tg_doc *doc = report->doc;
+	json_t *target = TG_JSON_OBJECT({ "cpu", tg_json_id(result->cpu) },
+					{ "pid", tg_json_id(result->pid) },
+					{ "comm", tg_json_name(result->comm) });
+	json_t *gaps = TG_JSON_OBJECT(
+		{ "count", tg_json_integer(result->edges ? result->gap_count : TG_UNKNOWN) },
+		{ "longest", spans_json(report->input, result->gaps, result->listed_gaps) });
+
+	json_object_update_new(
+		doc->data,
+		TG_JSON_OBJECT({ "input", input_json(report) }, { "machine", machine_json(report) },
+			       { "recording", recording_json(report->input->recording) },
+			       { "target", target }, { "window", window_json(report) },
+			       { "edges", json_string(tg_edges_key(result->edges)) },
+			       { "evidence", json_string(tg_evidence_key(result->evidence)) },
+			       { "verdict", verdict_json(report, verdict) },
+			       { "time_ns", time_json(result) }, { "gaps", gaps },
+			       { "interruptions", interruptions_json(report) },
+			       { "tick_dependencies", tick_json(result) },
+			       { "migrations", json_integer(result->migrations) }));
+	*tg_append(doc->long_lists, doc->long_list_count) =
+		(struct tg_long_list){ "causes", result->cause_count, cause_item, report->analysis,
+				       result };
+	*tg_append(doc->long_lists, doc->long_list_count) =
+		(struct tg_long_list){ "tasks", report->analysis->task_count, task_item,
+				       report->analysis };
+}

@@ -1,0 +1,28 @@
+/* The parts that report.c puts together. */
+#pragma once
+
+#include "reports/pages/causes.h"
+#include "reports/pages/report.h"
+
+struct tg_report {
+	struct tg_doc *doc;
+	const struct tg_input *input;
+	const struct tg_analysis *analysis;
+	const struct tg_result *result;
+	const struct tg_report_options *options;
+};
+
+/* report-verdict.c */
+char *tg_report_verdict(const struct tg_report *report);
+/* What share of the excess over the expected time the interruptions explain, or NAN. */
+double tg_report_explained_share(const struct tg_report *report);
+/* The time of the target's own syscalls and faults. */
+int64_t tg_report_own_calls(const struct tg_result *result);
+void tg_report_next_step(const struct tg_report *report);
+
+/* report-evidence.c */
+void tg_report_quotes(const struct tg_report *report);
+void tg_report_provenance(const struct tg_report *report);
+
+/* report-data.c */
+void tg_report_data(const struct tg_report *report, const char *verdict);

@@ -1,0 +1,265 @@
+/* The answer first, then the evidence, then the next step. */
+#include <inttypes.h>
+
+#include "reports/pages/measurements.h"
+#include "reports/pages/report-parts.h"
+
+enum { MAX_LISTED_TASKS = 50, BRIEF_CPUS = 8 };
+
+static void add_amount(const struct tg_report *report, int64_t duration)
+{
+	tg_doc_number(report->doc, duration == TG_UNKNOWN ? 0 : (double)duration, "%s",
+		      tg_amount(report->input, duration).text);
+}
+
+static void add_moment(const struct tg_report *report, int64_t time)
+{
+	tg_doc_number(report->doc, (double)time, "%s", tg_moment(report->input, time).text);
+}
+
+/* Without switch events it is no cause, but it is the first thing to look into. */
+static char *remark_on_stranger(const struct tg_report *report)
+{
+	const struct tg_analysis *analysis = report->analysis;
+
+	for (size_t i = 0; i < analysis->task_count; i++) {
+		const struct tg_task_summary *task = &analysis->tasks[i];
+
+		if (task->pid == report->result->stranger)
+			return tg_format("%s (pid %d) ran meanwhile",
+					 task->comm ? task->comm->text : "a task", task->pid);
+	}
+	return tg_strdup("");
+}
+
+static char *remark_on(const struct tg_report *report, enum tg_state state)
+{
+	const struct tg_result *result = report->result;
+
+	if (state == TG_STATE_USER && result->listed_gaps)
+		return tg_format("%" PRId64 " gap%s%s", result->gap_count,
+				 result->gap_count == 1 ? " of " : "s, the longest ",
+				 tg_amount(report->input, tg_span_length(result->gaps[0])).text);
+	if (state == TG_STATE_KERNEL && result->verdict == TG_VERDICT_DISTURBED &&
+	    tg_report_own_calls(result))
+		return tg_format("%s in own syscalls, faults",
+				 tg_amount(report->input, tg_report_own_calls(result)).text);
+	if (state != TG_STATE_UNKNOWN)
+		return tg_strdup("");
+	if (!result->migrations)
+		return remark_on_stranger(report);
+
+	char *remark = tg_format("it left this CPU %" PRId64 " time%s", result->migrations,
+				 tg_plural(result->migrations));
+
+	if (result->migrated_to != TG_NO_CPU)
+		tg_concat(&remark, ", last for CPU %d", result->migrated_to);
+	return remark;
+}
+
+static void describe_time(const struct tg_report *report)
+{
+	static const struct tg_column columns[] = {
+		{}, { .numeric = true }, { .numeric = true }, {}
+	};
+	const struct tg_result *result = report->result;
+	struct tg_doc *doc = report->doc;
+
+	if (result->time[TG_STATE_USER] == TG_UNKNOWN || !tg_span_length(result->window))
+		return;
+	tg_doc_table(doc, NULL, columns, ARRAY_SIZE(columns));
+	for (enum tg_state state = 0; state < TG_STATES; state++) {
+		double share = (double)result->time[state] / (double)tg_span_length(result->window);
+		TG_FREE char *remark = remark_on(report, state);
+
+		if (!result->time[state] &&
+		    (state > TG_STATE_KERNEL || result->edges == TG_EDGES_NONE))
+			continue;
+		tg_doc_row(doc);
+		tg_doc_cell(doc, "%s", tg_state_key(state));
+		add_amount(report, result->time[state]);
+		tg_doc_number(doc, share, "%s", tg_percent(share).text);
+		tg_doc_cell(doc, "%s", remark);
+	}
+}
+
+static void describe_alternatives(const struct tg_report *report)
+{
+	const struct tg_result *result = report->result;
+	struct tg_doc *doc = report->doc;
+
+	if (!result->alternative_count)
+		return;
+	doc->rank = TG_RANK_ESSENTIAL;
+	tg_doc_add(doc, TG_BLOCK_QUOTE,
+		   "This window, from %s, is not the only place that fits the run time. Others:",
+		   tg_timestamp(result->window.start).text);
+	for (size_t i = 0; i < result->alternative_count; i++) {
+		struct tg_span span = result->alternatives[i];
+
+		doc->rank = i < 2 ? TG_RANK_ESSENTIAL : TG_RANK_MEDIUM;
+		tg_doc_row(doc);
+		tg_doc_cell(doc, "--from %s --to %s  (%s)", tg_timestamp(span.start).text,
+			    tg_timestamp(span.end).text, tg_duration(tg_span_length(span)).text);
+	}
+}
+
+static void note_hot_functions(const struct tg_report *report, const struct tg_interruption *entry)
+{
+	int count = report->options->verbose ? TG_HOT_FUNCTIONS : 2;
+	TG_FREE char *list = NULL;
+
+	for (int i = 0; i < count && entry->hot[i].function; i++)
+		tg_concat(&list, "%s%s %s", i ? ", " : "", entry->hot[i].function->text,
+			  tg_amount(report->input, entry->hot[i].time).text);
+	if (list)
+		tg_doc_note(report->doc, "in %s", list);
+}
+
+static void describe_interruptions(const struct tg_report *report)
+{
+	static const struct tg_column columns[] = { { "at", true, .moment = true },
+						    { "took", true },
+						    { "longest interruptions" } };
+	static const enum tg_rank ranks[] = { TG_RANK_HIGH, TG_RANK_LOW, TG_RANK_SPARE };
+	const struct tg_result *result = report->result;
+	struct tg_doc *doc = report->doc;
+
+	if (!result->listed_interruptions)
+		return;
+	doc->rank = ranks[0];
+	tg_doc_table(doc, NULL, columns, ARRAY_SIZE(columns));
+	for (size_t i = 0; i < result->listed_interruptions; i++) {
+		const struct tg_occurrence *occurrence = &result->interruptions[i].occurrence;
+		TG_FREE char *words = tg_cause_words(occurrence->kind, occurrence->name);
+
+		doc->rank = i < ARRAY_SIZE(ranks) ? ranks[i] : TG_RANK_VERBOSE;
+		tg_doc_row(doc);
+		add_moment(report, occurrence->span.start);
+		add_amount(report, occurrence->duration);
+		tg_doc_cell(doc, "%s", words);
+		note_hot_functions(report, &result->interruptions[i]);
+	}
+}
+
+static void describe_gaps(const struct tg_report *report)
+{
+	static const struct tg_column columns[] = { { "from", true },
+						    { "to", true },
+						    { "length", true } };
+	const struct tg_result *result = report->result;
+
+	if (!result->listed_gaps)
+		return;
+	tg_doc_table(report->doc, "The longest gaps:", columns, ARRAY_SIZE(columns));
+	for (size_t i = 0; i < result->listed_gaps; i++) {
+		tg_doc_row(report->doc);
+		add_moment(report, result->gaps[i].start);
+		add_moment(report, result->gaps[i].end);
+		add_amount(report, tg_span_length(result->gaps[i]));
+	}
+}
+
+static void add_cpu(struct tg_doc *doc, int cpu)
+{
+	tg_doc_count(doc, cpu == TG_NO_CPU ? TG_UNKNOWN : cpu);
+}
+
+static void describe_cpus(const struct tg_report *report, enum tg_rank rank)
+{
+	static const struct tg_column columns[] = {
+		{ "CPU", true }, { "records", true },	 { "span", true },
+		{ "edges" },	 { "commonest events" },
+	};
+	const struct tg_analysis *analysis = report->analysis;
+	struct tg_doc *doc = report->doc;
+
+	doc->rank = rank;
+	tg_doc_table(doc, NULL, columns, ARRAY_SIZE(columns));
+	for (size_t i = 0; i < analysis->cpu_count; i++) {
+		const struct tg_cpu_summary *cpu = &analysis->cpus[i];
+		int shown = report->options->verbose ? TG_COMMON_EVENTS : 1;
+		TG_FREE char *common = NULL;
+
+		for (int j = 0; j < shown && cpu->common[j].name; j++)
+			tg_concat(&common, "%s%" PRId64 " %s", j ? ", " : "", cpu->common[j].count,
+				  cpu->common[j].name->text);
+		doc->rank = i < BRIEF_CPUS ? rank : TG_RANK_VERBOSE;
+		tg_doc_row(doc);
+		add_cpu(doc, cpu->cpu);
+		tg_doc_count(doc, cpu->records);
+		add_amount(report,
+			   cpu->span.start == TG_UNKNOWN ? TG_UNKNOWN : tg_span_length(cpu->span));
+		tg_doc_cell(doc, "%s", tg_edges_key(cpu->edges));
+		tg_doc_cell(doc, "%s", common ? common : "");
+	}
+	tg_doc_table_total(doc, analysis->cpu_count, "CPU");
+}
+
+static void describe_tasks(const struct tg_report *report)
+{
+	static const struct tg_column columns[] = {
+		{ "CPU", true },	   { "pid", true }, { "user", true },
+		{ "interruptions", true }, { "task" },
+	};
+	const struct tg_analysis *analysis = report->analysis;
+	struct tg_doc *doc = report->doc;
+
+	if (!analysis->task_count)
+		return;
+	tg_doc_table(doc, "Tasks; --cpu, --pid or --comm selects another:", columns,
+		     ARRAY_SIZE(columns));
+	for (size_t i = 0; i < analysis->task_count && i < MAX_LISTED_TASKS; i++) {
+		const struct tg_task_summary *task = &analysis->tasks[i];
+
+		tg_doc_row(doc);
+		add_cpu(doc, task->cpu);
+		tg_doc_count(doc, task->pid);
+		add_amount(report, task->user);
+		tg_doc_count(doc, task->interruptions);
+		tg_doc_cell(doc, "%s", task->comm ? task->comm->text : "?");
+	}
+	tg_doc_table_total(doc, analysis->task_count, "task");
+}
+
+struct tg_doc *tg_report_build(const struct tg_analysis *analysis, const struct tg_result *result,
+			       const struct tg_report_options *options)
+{
+	static const enum tg_tone tones[] = {
+		[TG_VERDICT_UNDISTURBED] = TG_TONE_GOOD,
+		[TG_VERDICT_DISTURBED] = TG_TONE_BAD,
+		[TG_VERDICT_INCONCLUSIVE] = TG_TONE_DOUBT,
+	};
+	TG_FREE char *target = tg_target_words(result);
+	struct tg_doc *doc = tg_doc_create("tracegap report: %s", target);
+	const struct tg_report report = { doc, analysis->input, analysis, result, options };
+	TG_FREE char *verdict = tg_report_verdict(&report);
+	bool cannot_answer = result->edges == TG_EDGES_NONE || result->pid == TG_NO_PID;
+
+	tg_doc_verdict(doc, tones[result->verdict], verdict);
+	describe_time(&report);
+	tg_causes_describe(doc, analysis, result);
+	describe_alternatives(&report);
+	describe_interruptions(&report);
+	if (options->measurements)
+		tg_report_measurements(doc, options->measurements, result);
+	if (cannot_answer)
+		describe_cpus(&report, TG_RANK_HIGH);
+	doc->rank = TG_RANK_HIGH;
+	tg_report_next_step(&report);
+
+	doc->rank = TG_RANK_ESSENTIAL;
+	tg_doc_add(doc, TG_BLOCK_FOLD, "Evidence");
+	tg_report_quotes(&report);
+	tg_report_provenance(&report);
+
+	doc->rank = TG_RANK_VERBOSE;
+	tg_doc_add(doc, TG_BLOCK_FOLD, "Gaps, CPUs and tasks");
+	describe_gaps(&report);
+	if (!cannot_answer)
+		describe_cpus(&report, TG_RANK_VERBOSE);
+	describe_tasks(&report);
+
+	tg_report_data(&report, verdict);
+	return doc;
+}

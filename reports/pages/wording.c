@@ -1,0 +1,187 @@
+#include "reports/pages/wording.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "core/escape.h"
+
+static const char *const kind_words[TG_KINDS] = {
+	[TG_KIND_OTHER] = "kernel code",
+	[TG_KIND_SYSCALL] = "syscall",
+	[TG_KIND_FAULT] = "fault",
+	[TG_KIND_WAKEUP] = "wait after its wake-up",
+	[TG_KIND_TICK] = "scheduler tick",
+	[TG_KIND_TIMER] = "timer",
+	[TG_KIND_IPI] = "IPI",
+	[TG_KIND_IRQ] = "IRQ",
+	[TG_KIND_IRQ_WORK] = "irq_work",
+	[TG_KIND_SOFTIRQ] = "softirq",
+	[TG_KIND_NMI] = "NMI",
+	[TG_KIND_WORK] = "work item",
+	[TG_KIND_TASK] = "task",
+	[TG_KIND_THROTTLE] = "throttled",
+	[TG_KIND_HIDDEN] = "stall with no kernel record",
+};
+
+static struct tg_label in_ticks(int64_t ticks, const char *unit)
+{
+	struct tg_label label;
+
+	snprintf(label.text, sizeof(label.text), "%" PRId64 "%s", ticks, unit);
+	return label;
+}
+
+struct tg_label tg_amount(const struct tg_input *input, int64_t duration)
+{
+	if (input->time_unit == TG_UNIT_TICKS && duration != TG_UNKNOWN)
+		return in_ticks(duration, " ticks");
+	return tg_duration(duration);
+}
+
+struct tg_label tg_moment(const struct tg_input *input, int64_t time)
+{
+	if (time == TG_UNKNOWN)
+		return tg_duration(time);
+	return input->time_unit == TG_UNIT_TICKS ? in_ticks(time, "") : tg_timestamp(time);
+}
+
+json_t *tg_json_ns(const struct tg_input *input, int64_t time)
+{
+	return tg_json_integer(input->time_unit == TG_UNIT_NS ? time : TG_UNKNOWN);
+}
+
+json_t *tg_json_id(int id)
+{
+	return tg_json_integer(id < 0 ? TG_UNKNOWN : id);
+}
+
+json_t *tg_json_name(const struct tg_name *name)
+{
+	return tg_json_text(tg_name_text(name));
+}
+
+char *tg_target_words(const struct tg_result *result)
+{
+	char *words = NULL;
+
+	if (result->comm)
+		tg_concat(&words, "%s (pid %d)", result->comm->text, result->pid);
+	else if (result->pid != TG_NO_PID)
+		tg_concat(&words, "Pid %d", result->pid);
+	if (result->cpu != TG_NO_CPU)
+		tg_concat(&words, "%sCPU %d", words ? " on " : "", result->cpu);
+	return words ? words : tg_strdup("The traced CPU");
+}
+
+char *tg_cause_words(enum tg_kind kind, const struct tg_name *name)
+{
+	if (!name && kind == TG_KIND_OTHER)
+		return tg_strdup("unnamed kernel activity");
+	if (name && kind == TG_KIND_FAULT && strcmp(name->text, "page_fault") == 0)
+		return tg_strdup("page fault");
+	if (!name || strcmp(name->text, kind_words[kind]) == 0 ||
+	    (kind != TG_KIND_TASK && strcmp(name->text, tg_kind_key(kind)) == 0))
+		return tg_strdup(kind_words[kind]);
+	return tg_format("%s %s", kind_words[kind], name->text);
+}
+
+static char *actor_words(const struct tg_actor *actor)
+{
+	TG_FREE char *within =
+		actor->within ? tg_cause_words(actor->within_kind, actor->within) : NULL;
+	TG_FREE char *cpu = actor->cpu == TG_NO_CPU ? tg_strdup("an unknown CPU") :
+						      tg_format("CPU %d", actor->cpu);
+
+	if (actor->pid == TG_NO_PID)
+		return tg_format("%s on %s", within ? within : "an interrupt", cpu);
+
+	char *words = actor->pid == 0 ? tg_format("the idle task of %s", cpu) :
+					tg_format("%s (pid %d, %s)",
+						  actor->comm ? actor->comm->text : "a task",
+						  actor->pid, cpu);
+
+	if (within)
+		tg_concat(&words, " in %s",
+			  actor->within_kind == TG_KIND_SYSCALL ? actor->within->text : within);
+	return words;
+}
+
+char *tg_sender_words(const struct tg_sender *sender)
+{
+	char *words = actor_words(&sender->direct);
+
+	if (sender->has_origin) {
+		TG_FREE char *origin = actor_words(&sender->origin);
+
+		tg_concat(&words, ", set off by %s", origin);
+	}
+	return words;
+}
+
+char *tg_path_words(const struct tg_actor *actor)
+{
+	char *words = NULL;
+
+	if (!actor->path)
+		return NULL;
+	for (size_t end = actor->path->length; end;) {
+		const char *text = actor->path->text;
+		const char *space = memrchr(text, ' ', end);
+		const char *start = space ? space + 1 : text;
+
+		tg_concat(&words, "%s%.*s", words ? " > " : "", (int)(text + end - start), start);
+		end = space ? (size_t)(space - text) : 0;
+	}
+	return words;
+}
+
+char *tg_shortened(const char *text, size_t limit)
+{
+	if (strlen(text) <= limit)
+		return tg_strdup(text);
+	return tg_format("%.*s...", (int)(limit - strlen("...")), text);
+}
+
+/*
+ * A kernel address is in the top half of the address space. It may be cut short with its line,
+ * or be decimal in a raw record. A hashed pointer starts with zeros, and gives nothing away.
+ */
+static bool may_be_address(const char *text, const char *word, size_t digits)
+{
+	bool is_decimal = strspn(word, "0123456789") == digits;
+	bool is_time = word[digits] == '.' || (word > text && word[-1] == '.') ||
+		       (word[digits] == ':' && digits != 8);
+
+	if (is_decimal && is_time)
+		return false;
+	if (digits >= 16)
+		return strncmp(word, "00000000", 8) != 0;
+	return (digits == 8 && word[0] >= '8') || (digits > 8 && strncasecmp(word, "ff", 2) == 0) ||
+	       (digits >= 10 && is_decimal && word > text && word[-1] == '-');
+}
+
+char *tg_without_addresses(const char *text)
+{
+	char *copy = tg_strdup(text);
+
+	for (char *word = copy; *word;) {
+		size_t digits = strspn(word, "0123456789abcdefABCDEF");
+
+		if (may_be_address(copy, word, digits))
+			memset(word, 'x', digits);
+		word += digits ? digits : 1;
+	}
+	return copy;
+}
+
+char *tg_run_flags(const struct tg_recording *recording)
+{
+	TG_FREE char *user = recording && recording->user ? tg_escape_shell(recording->user) : NULL;
+	char *flags = user ? tg_format(" --user %s", user) : tg_strdup("");
+
+	if (recording && recording->rt_priority)
+		tg_concat(&flags, " --rt %d", recording->rt_priority);
+	if (recording && recording->no_aslr)
+		tg_concat(&flags, " --no-aslr");
+	return flags;
+}
