@@ -51,7 +51,8 @@ int64_t tg_option_integer(struct argp_state *state, const char *option, const ch
 
 	if (errno || end == text || *end || value < min || value > max)
 		tg_check_option(state, option,
-				tg_error("'%s' is not a whole number from %" PRId64 " to %" PRId64,
+				tg_error(TG_ERR_USAGE,
+					 "'%s' is not a whole number from %" PRId64 " to %" PRId64,
 					 text, min, max));
 	return value;
 }
@@ -74,6 +75,6 @@ int64_t tg_option_kb(struct argp_state *state, const char *option, const char *t
 	if (unit && number >= 1 && number <= INT32_MAX)
 		return number << 10 * (unit - units);
 	tg_check_option(state, option,
-			tg_error("'%s' is not a size such as 512K, 64M or 1G", text));
+			tg_error(TG_ERR_USAGE, "'%s' is not a size such as 512K, 64M or 1G", text));
 	return 0;
 }

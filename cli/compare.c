@@ -126,7 +126,8 @@ static struct tg_error *read_input(struct input *input, struct tg_aliases *alias
 	if (!input->counters)
 		return read_trace(input, &selection);
 	if (tg_selection_is_narrowed(&selection))
-		return tg_error("%s is perf stat's output, which has no window to choose",
+		return tg_error(TG_ERR_USAGE,
+				"%s is perf stat's output, which has no window to choose",
 				input->file->name);
 	input->side = (struct tg_side){ .name = input->file->name, .counters = input->counters };
 	return NULL;

@@ -70,8 +70,9 @@ static struct tg_error *unknown_command(const char *typed)
 		}
 	}
 	if (nearest)
-		return tg_error("'%s' is not a command; did you mean '%s'?", typed, nearest);
-	return tg_error("'%s' is not a command; 'tracegap --help' lists them", typed);
+		return tg_error(TG_ERR_USAGE, "'%s' is not a command; did you mean '%s'?", typed,
+				nearest);
+	return tg_error(TG_ERR_USAGE, "'%s' is not a command; 'tracegap --help' lists them", typed);
 }
 
 static bool is_option(const char *word, const char *short_form, const char *long_form)

@@ -25,7 +25,8 @@ static struct tg_error *check_perfetto(const struct tg_timeline *timeline)
 	TG_FREE char *warning = tg_perfetto_warning(timeline);
 
 	if (tg_timeline_absence(timeline))
-		return tg_error("--format perfetto: %s", tg_timeline_absence(timeline));
+		return tg_error(TG_ERR_USAGE, "--format perfetto: %s",
+				tg_timeline_absence(timeline));
 	if (warning)
 		tg_warn("warning: %s", warning);
 	return NULL;
@@ -67,13 +68,14 @@ static struct tg_error *choose_format(struct tg_output *output, const char *name
 		if (strcmp(name, formats[i].name) != 0)
 			continue;
 		if (!can_use(output, &formats[i]))
-			return tg_error("%s draws a timeline, which only report and record have; "
+			return tg_error(TG_ERR_USAGE,
+					"%s draws a timeline, which only report and record have; "
 					"use %s",
 					name, known);
 		output->format = &formats[i];
 		return NULL;
 	}
-	return tg_error("'%s' is none of %s", name, known);
+	return tg_error(TG_ERR_USAGE, "'%s' is none of %s", name, known);
 }
 
 static error_t parse_option(int key, char *arg, struct argp_state *state)

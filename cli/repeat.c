@@ -32,7 +32,8 @@ static struct tg_error *parse_percentage(const char *text, double *share)
 
 	*share = strtod(text, &end) / 100;
 	if (!(*share > 0 && *share < 1e6) || strcmp(end + strspn(end, " "), "%") != 0)
-		return tg_error("'%s' is not a percentage above zero, such as 5%%", text);
+		return tg_error(TG_ERR_USAGE, "'%s' is not a percentage above zero, such as 5%%",
+				text);
 	return NULL;
 }
 
@@ -168,7 +169,7 @@ static struct tg_error *measure(struct loop *loop, bool varied)
 	struct tg_side side = tg_side_of(loop->paths[CURRENT], study->analysis, true);
 
 	if (!side.result->timed)
-		return tg_error("COMMAND left no sign in the trace of run %zu",
+		return tg_error(TG_ERR_USAGE, "COMMAND left no sign in the trace of run %zu",
 				loop->series->count + 1);
 	tg_series_add(loop->series, &side, varied);
 	return keep_if_extreme(loop);

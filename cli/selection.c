@@ -156,14 +156,16 @@ static struct tg_error *parse_moment(const char *text, const struct tg_input *in
 {
 	if (text[strspn(text, "0123456789.")]) {
 		if (input->time_unit == TG_UNIT_TICKS)
-			return tg_error("the trace is stamped in ticks: give ticks, or --clock-hz");
+			return tg_error(TG_ERR_USAGE,
+					"the trace is stamped in ticks: give ticks, or --clock-hz");
 		return tg_parse_duration(text, time);
 	}
 	if (input->time_unit != TG_UNIT_TICKS && !input->converted_hz)
 		return tg_parse_scaled(text, TG_SECOND, time);
 
 	if (strchr(text, '.'))
-		return tg_error("the trace is stamped in ticks, which are whole numbers%s",
+		return tg_error(TG_ERR_USAGE,
+				"the trace is stamped in ticks, which are whole numbers%s",
 				input->converted_hz ? "; for seconds, add the unit s" : "");
 	TG_TRY(tg_parse_scaled(text, 1, time));
 	if (input->converted_hz)
@@ -195,6 +197,7 @@ static struct tg_error *select_region(const struct tg_selection *selection, stru
 		return NULL;
 	if (selection->from || selection->to || query->runtime != TG_UNKNOWN)
 		return tg_error(
+			TG_ERR_USAGE,
 			"--region is the window, so it excludes --from, --to and --runtime");
 	TG_TRY(tg_find_region(study->source->input.recording, selection->region, &study->region));
 	tg_query_region(query, study->region);

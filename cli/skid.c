@@ -43,7 +43,7 @@ static struct tg_error *parse_event(const char *text, enum tg_sample_event *even
 	for (*event = 0; *event < TG_SAMPLE_EVENTS; ++*event)
 		if (strcmp(text, tg_sample_event_key(*event)) == 0)
 			return NULL;
-	return tg_error("'%s' is none of precise, cycles, cpu-clock", text);
+	return tg_error(TG_ERR_USAGE, "'%s' is none of precise, cycles, cpu-clock", text);
 }
 
 static error_t parse_option(int key, char *arg, struct argp_state *state)

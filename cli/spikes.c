@@ -65,7 +65,8 @@ static struct tg_error *parse_fence(const char *text, enum tg_fence *fence)
 			return NULL;
 		tg_concat(&known, " %s", tg_fence_key(*fence));
 	}
-	return tg_error("'%s' is none of this architecture's:%s", text, known ? known : " none");
+	return tg_error(TG_ERR_USAGE, "'%s' is none of this architecture's:%s", text,
+			known ? known : " none");
 }
 
 static int64_t positive_duration(struct argp_state *state, const char *option, const char *text)
@@ -185,7 +186,7 @@ static struct tg_error *start_tracing(const struct spikes *spikes, struct tracin
 	struct tg_session_options session = { .functions = spikes->functions, .senders = true };
 
 	if (spikes->no_trace)
-		return tg_error("--no-trace was given");
+		return tg_error(TG_ERR_USAGE, "--no-trace was given");
 	session.spool_beside = tracing->path = spikes->save ? spikes->save : tracing->scratch;
 	tg_cpuset_add(&session.cpus, spikes->loop.cpu);
 	TG_TRY(tg_session_create(&session, &tracing->session));
@@ -262,7 +263,7 @@ static struct tg_error *run(const struct spikes *spikes, struct tracing *tracing
 	TG_AUTO(tg_stopwatch) *stopwatch = NULL;
 
 	if (spikes->loop.fence == TG_FENCES)
-		return tg_error("spikes supports only x86-64 and arm64");
+		return tg_error(TG_ERR_USAGE, "spikes supports only x86-64 and arm64");
 	TG_TRY(tg_check_writable(spikes->output.path));
 	tg_signals_hold();
 	TG_TRY(create_folder(tracing));

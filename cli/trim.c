@@ -127,7 +127,9 @@ static struct tg_error *check_draft(const struct tg_study *study, const char *te
 
 	const char *difference = tg_trimmed_difference(study->analysis->results, analysis->results);
 
-	return difference ? tg_error("its report would differ in the %s", difference) : NULL;
+	return difference ?
+		       tg_error(TG_ERR_USAGE, "its report would differ in the %s", difference) :
+		       NULL;
 }
 
 static struct tg_error *deliver(const struct arguments *arguments, const struct draft *draft,
@@ -169,10 +171,12 @@ static struct tg_error *trim(const struct arguments *arguments)
 			return deliver(arguments, &draft, text);
 	}
 	if (mismatch)
-		return tg_error("no file written, as %s.\n"
+		return tg_error(TG_ERR_USAGE,
+				"no file written, as %s.\n"
 				"Try a larger --max-size, or another window with --from and --to.",
 				mismatch->message);
-	return tg_error("the records that the report rests on take about %zuK, and the limit is "
+	return tg_error(TG_ERR_USAGE,
+			"the records that the report rests on take about %zuK, and the limit is "
 			"%zuK.\nNarrow the window with --runtime, --region or --from and --to, or "
 			"give --max-size %zuK.",
 			(draft.size >> 10) + 1, draft.limit >> 10, (draft.size >> 10) + 1);

@@ -59,7 +59,8 @@ struct tg_error *tg_check_output(const char *path, char *const *inputs, size_t c
 		if ((strcmp(inputs[i], "-") ? stat(inputs[i], &input) :
 					      fstat(STDIN_FILENO, &input)) == 0 &&
 		    input.st_dev == output.st_dev && input.st_ino == output.st_ino)
-			return tg_error("%s is the input; give -o another file", path);
+			return tg_error(TG_ERR_USAGE, "%s is the input; give -o another file",
+					path);
 	}
 	return NULL;
 }

@@ -76,7 +76,8 @@ struct tg_error *tg_cpuset_parse_list(const char *text, struct tg_cpuset *set)
 	*set = (struct tg_cpuset){};
 	while (*cursor && *cursor != '\n') {
 		if ((cursor != text && *cursor++ != ',') || !take_range(&cursor, set))
-			return tg_error("'%s' is not a list of CPUs below %d, such as 3 or 1,4-7",
+			return tg_error(TG_ERR_USAGE,
+					"'%s' is not a list of CPUs below %d, such as 3 or 1,4-7",
 					text, TG_MAX_CPUS);
 	}
 	return NULL;
@@ -93,7 +94,7 @@ struct tg_error *tg_cpuset_parse_mask(const char *text, struct tg_cpuset *set)
 		if (digit == ',')
 			continue;
 		if (!isxdigit(digit) || cpu == TG_MAX_CPUS)
-			return tg_error("'%s' is not a CPU mask", text);
+			return tg_error(TG_ERR_USAGE, "'%s' is not a CPU mask", text);
 		set->words[cpu / 64] |= (uint64_t)(isdigit(digit) ? digit - '0' : digit - 'a' + 10)
 					<< cpu % 64;
 		cpu += 4;

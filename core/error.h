@@ -6,7 +6,18 @@
 
 #include "core/memory.h"
 
+enum tg_error_code {
+	TG_ERR_SYSTEM, /* a system call failed: see errnum */
+	TG_ERR_USAGE, /* what was asked for makes no sense */
+	TG_ERR_BAD_INPUT, /* a file is damaged, or of another kind */
+	TG_ERR_LIMIT, /* the input passes a documented limit */
+	TG_ERR_NO_MATCH, /* the trace is sound, but has no such task, CPU or window */
+	TG_ERR_UNSUPPORTED, /* this build lacks the library for it */
+	TG_ERR_HOST, /* this machine or its kernel cannot do it */
+};
+
 struct tg_error {
+	enum tg_error_code code;
 	/* What went wrong, where, and what to do about it. May span lines. */
 	char *message;
 	/* The errno behind it, or 0. */
@@ -15,9 +26,10 @@ struct tg_error {
 
 #define TG_MUST_CHECK __attribute__((warn_unused_result, returns_nonnull))
 
-struct tg_error *tg_error(const char *format, ...) TG_PRINTF(1, 2) TG_MUST_CHECK;
+struct tg_error *tg_error(enum tg_error_code code, const char *format, ...)
+	TG_PRINTF(2, 3) TG_MUST_CHECK;
 
-/* As tg_error(), with ": " and the description of errno added. */
+/* A TG_ERR_SYSTEM, with ": " and the description of errno added. */
 struct tg_error *tg_error_errno(const char *format, ...) TG_PRINTF(1, 2) TG_MUST_CHECK;
 
 /* Puts a place, such as a file name, and ": " in front of the message. Returns error. */

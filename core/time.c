@@ -97,7 +97,8 @@ struct tg_error *tg_parse_duration(const char *text, int64_t *ns)
 		if (strcmp(suffix, units[i].suffix) == 0 &&
 		    scale_decimal(text, digits, units[i].ns, ns))
 			return NULL;
-	return tg_error("'%s' is not a duration: give a number and a unit "
+	return tg_error(TG_ERR_USAGE,
+			"'%s' is not a duration: give a number and a unit "
 			"(ns, us, ms, s, min or h), such as 50us or 178.389ms",
 			text);
 }
@@ -105,7 +106,7 @@ struct tg_error *tg_parse_duration(const char *text, int64_t *ns)
 struct tg_error *tg_parse_scaled(const char *text, int64_t scale, int64_t *value)
 {
 	if (!scale_decimal(text, strlen(text), scale, value))
-		return tg_error("'%s' is not a number, or is too large", text);
+		return tg_error(TG_ERR_USAGE, "'%s' is not a number, or is too large", text);
 	return NULL;
 }
 

@@ -279,7 +279,7 @@ static struct tg_error *decode(const struct field *field, const json_t *json, vo
 	int64_t number = json_is_integer(json) ? json_integer_value(json) : field->min;
 
 	if (!fits(field, json))
-		return tg_error("the recording has no valid '%s'", field->key);
+		return tg_error(TG_ERR_BAD_INPUT, "the recording has no valid '%s'", field->key);
 	switch (field->type) {
 	case STRING:
 		if (json_is_string(json))
@@ -315,23 +315,26 @@ static struct tg_error *check_consistency(const struct tg_recording *recording)
 	struct tg_cpuset seen = {};
 
 	if (recording->end_ns < recording->start_ns)
-		return tg_error("the recording ends before it starts");
+		return tg_error(TG_ERR_BAD_INPUT, "the recording ends before it starts");
 	for (size_t i = 0; i < recording->cpu_count; i++) {
 		if (tg_cpuset_has(&seen, recording->cpus[i].cpu))
-			return tg_error("the recording lists CPU %d twice", recording->cpus[i].cpu);
+			return tg_error(TG_ERR_BAD_INPUT, "the recording lists CPU %d twice",
+					recording->cpus[i].cpu);
 		tg_cpuset_add(&seen, recording->cpus[i].cpu);
 	}
 	if (recording->counters.count > TG_MAX_COUNTERS || recording->region_count > TG_MAX_REGIONS)
-		return tg_error("the recording has too many counters or regions");
+		return tg_error(TG_ERR_LIMIT, "the recording has too many counters or regions");
 	for (size_t i = 0; i < recording->counters.count; i++) {
 		const struct tg_counter *counter = &recording->counters.items[i];
 
 		if (counter->value[tg_counter_mode(counter)] == TG_UNKNOWN)
-			return tg_error("the recording has a counter without a value");
+			return tg_error(TG_ERR_BAD_INPUT,
+					"the recording has a counter without a value");
 	}
 	for (size_t i = 0; i < recording->region_count; i++)
 		if (recording->regions[i].end_ns < recording->regions[i].start_ns)
-			return tg_error("the recording has a region that ends before it starts");
+			return tg_error(TG_ERR_BAD_INPUT,
+					"the recording has a region that ends before it starts");
 	return NULL;
 }
 
@@ -340,9 +343,10 @@ static struct tg_error *decode_versioned(const struct field *field, const json_t
 	long long version = json_integer_value(json_object_get(json, "version"));
 
 	if (version < 1)
-		return tg_error("the recording has no valid 'version'");
+		return tg_error(TG_ERR_BAD_INPUT, "the recording has no valid 'version'");
 	if (version > TG_RECORDING_VERSION)
-		return tg_error("the recording has format version %lld, and this tracegap reads "
+		return tg_error(TG_ERR_BAD_INPUT,
+				"the recording has format version %lld, and this tracegap reads "
 				"up to %d: use a newer tracegap",
 				version, TG_RECORDING_VERSION);
 	return decode(field, json, base);
@@ -354,14 +358,16 @@ static struct tg_error *decode_text(const struct field *field, const char *text,
 	json_error_t problem;
 
 	if (length > TG_RECORDING_MAX_BYTES)
-		return tg_error("the recording's description is longer than %d MiB",
+		return tg_error(TG_ERR_BAD_INPUT,
+				"the recording's description is longer than %d MiB",
 				TG_RECORDING_MAX_BYTES >> 20);
 
 	/* A trace.dat's options are usually stored with a final NUL. */
 	json_t *json = json_loadb(text, strnlen(text, length), 0, &problem);
 
 	if (!json)
-		return tg_error("the recording's description is damaged: %s", problem.text);
+		return tg_error(TG_ERR_BAD_INPUT, "the recording's description is damaged: %s",
+				problem.text);
 
 	struct tg_error *error = decode_versioned(field, json, base);
 
@@ -408,7 +414,7 @@ struct tg_error *tg_trim_decode(const char *text, size_t length, struct tg_trim 
 	struct tg_error *error = decode_text(&trim_root, text, length, trim);
 
 	if (!error && (trim->end < trim->start || (trim->start < 0) != (trim->end < 0)))
-		error = tg_error("the trimmed file has no valid window");
+		error = tg_error(TG_ERR_BAD_INPUT, "the trimmed file has no valid window");
 	if (error)
 		tg_trim_destroy(trim);
 	else

@@ -47,7 +47,8 @@ static struct tg_error *open_reader(struct tg_part *part, const struct tg_trace_
 		bool is_stdin = !strcmp(part->file->name, TG_STDIN_NAME);
 		TG_FREE char *word = tg_escape_shell(is_stdin ? "FILE" : part->file->name);
 
-		return tg_error("this is %s. To read it:\n  %s %s | tracegap report -",
+		return tg_error(TG_ERR_BAD_INPUT,
+				"this is %s. To read it:\n  %s %s | tracegap report -",
 				format->what, format->command, word);
 	}
 	return tg_text_open_sized(part->file, names, jobs, chunk_size, &part->reader);

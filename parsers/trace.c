@@ -157,6 +157,7 @@ static struct tg_error *no_records(const struct trace *trace)
 	for (size_t i = 0; trace->part_count == 1 && i < input->warning_count; i++)
 		tg_concat(&text, "\n%s", input->warnings[i]);
 	return tg_error(
+		TG_ERR_BAD_INPUT,
 		"%s\nExpected a trace.dat with events, or text from tracefs, trace-cmd report "
 		"or perf script, such as:\n"
 		"  a.out-196 [003] d..1. 15.924119: vtime_user_enter <-__ct_user_enter\n"
@@ -181,6 +182,7 @@ static struct tg_error *check_units(const struct trace *trace)
 		first = first ?: part;
 		if (part->time_unit != first->time_unit)
 			return tg_error(
+				TG_ERR_BAD_INPUT,
 				"%s has %s and %s has %s, so they are not parts of one trace",
 				first->file->name, stamps[first->time_unit], part->file->name,
 				stamps[part->time_unit]);
@@ -218,7 +220,7 @@ struct tg_error *tg_trace_open(const struct tg_trace_options *options, struct tg
 
 	*source = (struct tg_source){ trace_next, trace_rewind, trace_destroy, names };
 	if (!options->path_count || options->path_count > TG_MAX_CPUS)
-		return tg_error("a trace takes 1 to %d files", TG_MAX_CPUS);
+		return tg_error(TG_ERR_BAD_INPUT, "a trace takes 1 to %d files", TG_MAX_CPUS);
 	for (size_t i = 0; i < options->path_count; i++) {
 		struct tg_file *file;
 		struct tg_part *part;

@@ -140,7 +140,8 @@ char *tg_x86_format(const uint8_t *bytes, size_t size, uint64_t address, size_t 
 #else
 struct tg_error *tg_x86_check(void)
 {
-	return tg_error("cannot decode instructions: tracegap was built without Zydis");
+	return tg_error(TG_ERR_UNSUPPORTED,
+			"cannot decode instructions: tracegap was built without Zydis");
 }
 
 void tg_x86_decode(struct tg_routine *routine, const uint8_t *bytes, size_t size)

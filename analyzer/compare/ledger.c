@@ -95,10 +95,12 @@ static struct tg_error *measure_run(struct books *books, int side)
 	if (!run->result) {
 		*times = times_of_counters(run->counters, doubts);
 	} else if (run->analysis->input->time_unit == TG_UNIT_TICKS) {
-		return tg_error("%s is stamped in ticks: give their rate with --clock-hz",
+		return tg_error(TG_ERR_BAD_INPUT,
+				"%s is stamped in ticks: give their rate with --clock-hz",
 				run->name);
 	} else if (!run->result->timed) {
-		return tg_error("%s has no run time: it lacks timestamps or a task", run->name);
+		return tg_error(TG_ERR_BAD_INPUT,
+				"%s has no run time: it lacks timestamps or a task", run->name);
 	} else {
 		*times = times_of_trace(run);
 		if (times->elapsed - tg_span_length(run->result->window) > times->elapsed / 20)
@@ -110,7 +112,7 @@ static struct tg_error *measure_run(struct books *books, int side)
 		}
 	}
 	if (times->elapsed > MAX_TIME || times->on_cpu > MAX_TIME || times->kernel > MAX_TIME)
-		return tg_error("%s has a run time of many years", run->name);
+		return tg_error(TG_ERR_BAD_INPUT, "%s has a run time of many years", run->name);
 	return NULL;
 }
 
@@ -131,7 +133,8 @@ static struct tg_error *settle_run_times(struct books *books)
 		struct times *times = &books->times[side];
 
 		if (!has_elapsed && times->on_cpu == TG_UNKNOWN)
-			return tg_error("%s shares no measure of time with %s: include the line "
+			return tg_error(TG_ERR_BAD_INPUT,
+					"%s shares no measure of time with %s: include the line "
 					"'seconds time elapsed', or count -e duration_time",
 					comparison->runs[side].name, comparison->runs[!side].name);
 		if (!has_elapsed) {

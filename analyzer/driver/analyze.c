@@ -73,7 +73,8 @@ static struct tg_error *narrow_to_runtime(struct inquiry *inquiry)
 		}
 	}
 	if (!found)
-		return tg_error("--runtime finds no place, as the target has no gaps; "
+		return tg_error(TG_ERR_NO_MATCH,
+				"--runtime finds no place, as the target has no gaps; "
 				"select the window with --from and --to");
 
 	inquiry->query.runtime = TG_UNKNOWN;
@@ -109,12 +110,13 @@ static struct tg_error *check_windows(const struct inquiry *inquiry)
 			continue;
 		if (in_ticks || watch->cpu->span.start == TG_UNKNOWN)
 			break;
-		return tg_error("the window holds nothing of the target; its CPU's records run "
+		return tg_error(TG_ERR_NO_MATCH,
+				"the window holds nothing of the target; its CPU's records run "
 				"from %s to %s",
 				tg_timestamp(watch->cpu->span.start).text,
 				tg_timestamp(watch->cpu->span.end).text);
 	}
-	return tg_error("the window holds nothing of the target");
+	return tg_error(TG_ERR_NO_MATCH, "the window holds nothing of the target");
 }
 
 static struct tg_error *observe(struct inquiry *inquiry, const struct tg_analysis *analysis)
@@ -136,12 +138,14 @@ static struct tg_error *check_query(const struct tg_query *query, const struct t
 	if (query->arch)
 		TG_TRY(tg_syscalls_check_arch(query->arch));
 	if (query->from != TG_UNKNOWN && query->to != TG_UNKNOWN && query->from >= query->to)
-		return tg_error("the window must end after it starts");
+		return tg_error(TG_ERR_USAGE, "the window must end after it starts");
 	if (input->time_unit == TG_UNIT_NONE &&
 	    (query->from != TG_UNKNOWN || query->to != TG_UNKNOWN || query->runtime != TG_UNKNOWN))
-		return tg_error("the trace has no timestamps, so no window can be selected");
+		return tg_error(TG_ERR_USAGE,
+				"the trace has no timestamps, so no window can be selected");
 	if (input->time_unit == TG_UNIT_TICKS && query->runtime != TG_UNKNOWN)
-		return tg_error("the trace is stamped in ticks, so --runtime needs --clock-hz");
+		return tg_error(TG_ERR_USAGE,
+				"the trace is stamped in ticks, so --runtime needs --clock-hz");
 	return NULL;
 }
 
@@ -151,10 +155,12 @@ static struct tg_error *confine_query(struct tg_query *query, const struct tg_tr
 	if ((query->cpu != TG_NO_CPU && query->cpu != trim->cpu) ||
 	    (query->pid != TG_NO_PID && query->pid != trim->pid))
 		return tg_error(
+			TG_ERR_NO_MATCH,
 			"the file was trimmed for another target; that takes the whole trace");
 	if ((query->from != TG_UNKNOWN && query->from >= trim->end) ||
 	    (query->to != TG_UNKNOWN && query->to <= trim->start))
 		return tg_error(
+			TG_ERR_NO_MATCH,
 			"the file was trimmed to another window; that takes the whole trace");
 	query->cpu = trim->cpu;
 	query->pid = trim->pid;

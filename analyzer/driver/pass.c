@@ -299,6 +299,7 @@ struct tg_error *tg_pass_run(struct tg_pass *pass, struct tg_source *source, int
 		if (pass->tasks.count > TG_MAX_TASKS ||
 		    HASH_COUNT(pass->tasks.processes) > TG_MAX_TASKS)
 			return tg_error(
+				TG_ERR_LIMIT,
 				"the trace has more than %d tasks, counting each once per CPU",
 				TG_MAX_TASKS);
 		if (pass->query->progress)

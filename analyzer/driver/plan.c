@@ -189,8 +189,9 @@ struct tg_error *tg_plan_explain_emptiness(const struct tg_pass *pass)
 
 	if (!names_a_task(query) || (query->cpu != TG_NO_CPU && !tg_cpuset_has(&cpus, query->cpu)))
 		return *list && query->cpu != TG_NO_CPU ?
-			       tg_error("the trace has no CPU %d, only %s", query->cpu, list) :
-			       tg_error("the trace names no CPU to select");
+			       tg_error(TG_ERR_NO_MATCH, "the trace has no CPU %d, only %s",
+					query->cpu, list) :
+			       tg_error(TG_ERR_NO_MATCH, "the trace names no CPU to select");
 
 	tg_concat(&wanted, "task");
 	if (query->comm)
@@ -199,6 +200,7 @@ struct tg_error *tg_plan_explain_emptiness(const struct tg_pass *pass)
 		tg_concat(&wanted, " with pid %d", query->pid);
 	if (query->cpu != TG_NO_CPU)
 		tg_concat(&wanted, " on CPU %d", query->cpu);
-	return tg_error("the trace has no %s; report -v without that selection lists its tasks",
+	return tg_error(TG_ERR_NO_MATCH,
+			"the trace has no %s; report -v without that selection lists its tasks",
 			wanted);
 }

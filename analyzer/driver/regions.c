@@ -98,7 +98,8 @@ struct tg_error *tg_find_region(const struct tg_recording *recording, const char
 	size_t matches = 0;
 
 	if (!recording || !recording->region_count)
-		return tg_error("the trace has no regions: mark them in the program with "
+		return tg_error(TG_ERR_NO_MATCH,
+				"the trace has no regions: mark them in the program with "
 				"tracegap.h, and run it under tracegap record");
 
 	TG_FREE char *name = colon ? tg_strndup(choice, (size_t)(colon - choice)) : NULL;
@@ -110,8 +111,10 @@ struct tg_error *tg_find_region(const struct tg_recording *recording, const char
 	if (*ret)
 		return NULL;
 	if (matches)
-		return tg_error("there is no region %s: they run from 1 to %zu", choice, matches);
-	return tg_error("no region is named '%s'; one is '%s', and tracegap report lists all",
+		return tg_error(TG_ERR_NO_MATCH, "there is no region %s: they run from 1 to %zu",
+				choice, matches);
+	return tg_error(TG_ERR_NO_MATCH,
+			"no region is named '%s'; one is '%s', and tracegap report lists all",
 			name && is_which(which) ? name : choice, recording->regions[0].name);
 }
 

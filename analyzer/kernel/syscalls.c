@@ -35,7 +35,8 @@ struct tg_error *tg_syscalls_check_arch(const char *arch)
 {
 	if (arch_token(arch))
 		return NULL;
-	return tg_error("no syscall names for '%s': try x86_64, aarch64, x86, arm, riscv64, "
+	return tg_error(TG_ERR_USAGE,
+			"no syscall names for '%s': try x86_64, aarch64, x86, arm, riscv64, "
 			"ppc64le or s390x",
 			arch);
 }
@@ -47,7 +48,8 @@ static char *look_up(const char *arch, int32_t number)
 
 struct tg_error *tg_syscalls_check_arch(const char *arch)
 {
-	return tg_error("syscall names need libseccomp, and this build is without it");
+	return tg_error(TG_ERR_UNSUPPORTED,
+			"syscall names need libseccomp, and this build is without it");
 }
 #endif
 

@@ -46,7 +46,7 @@ static struct tg_error *choose_cpus(struct tg_machine *machine, const struct tg_
 	offline = machine->cpus;
 	tg_cpuset_subtract(&offline, &machine->online);
 	if (last >= 0 && tg_cpuset_count(&offline))
-		return tg_error("cannot audit %s: the machine has only %s online",
+		return tg_error(TG_ERR_HOST, "cannot audit %s: the machine has only %s online",
 				tg_cpu_label(&offline).text, tg_cpu_label(&machine->online).text);
 
 	machine->housekeeping = machine->online;
@@ -132,7 +132,8 @@ struct tg_error *tg_audit_machine(const char *sysroot, const struct tg_cpuset *c
 	if (stat(sysroot, &status) < 0 || !(root = realpath(sysroot, NULL)))
 		return tg_error_errno("%s", sysroot);
 	if (!S_ISDIR(status.st_mode))
-		return tg_error("%s is not a folder that holds a saved proc and sys", sysroot);
+		return tg_error(TG_ERR_HOST, "%s is not a folder that holds a saved proc and sys",
+				sysroot);
 
 	struct tg_machine machine = { .root = strcmp(root, "/") == 0 ? "" : root };
 

@@ -244,7 +244,8 @@ struct tg_error *tg_datfile_check_path(const char *path)
 
 	/* rename() would replace a link too, and /dev/stdout is one. */
 	if (lstat(path, &status) == 0 && !S_ISREG(status.st_mode))
-		return tg_error("cannot write %s: it exists, and is not a regular file", path);
+		return tg_error(TG_ERR_HOST,
+				"cannot write %s: it exists, and is not a regular file", path);
 	return NULL;
 }
 

@@ -23,9 +23,10 @@ static bool is_alive(pid_t pid)
 static struct tg_error *check_process(pid_t pid)
 {
 	if (!tg_host_has_kernel_pids())
-		return tg_error("in a container, pids differ from those in a trace: leave out -p");
+		return tg_error(TG_ERR_HOST,
+				"in a container, pids differ from those in a trace: leave out -p");
 	if (!is_alive(pid))
-		return tg_error("there is no process %d", pid);
+		return tg_error(TG_ERR_HOST, "there is no process %d", pid);
 	return NULL;
 }
 

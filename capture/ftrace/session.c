@@ -70,12 +70,13 @@ static struct tg_error *set_up_instance(struct tg_instance *instance, const char
 static struct tg_error *start_function_tracer(const struct tg_instance *instance)
 {
 	if (!tracefs_tracer_available(NULL, "function"))
-		return tg_error("this kernel was built without CONFIG_FUNCTION_TRACER");
+		return tg_error(TG_ERR_HOST,
+				"this kernel was built without CONFIG_FUNCTION_TRACER");
 	/* Selecting it would succeed, and the silence would pass for an undisturbed run. */
 	if (tg_sysroot_number("", "/proc/sys/kernel/ftrace_enabled") == 0)
-		return tg_error("the sysctl kernel.ftrace_enabled is 0");
+		return tg_error(TG_ERR_HOST, "the sysctl kernel.ftrace_enabled is 0");
 	if (tg_kallsyms_are_hidden())
-		return tg_error("the kernel hides its symbols");
+		return tg_error(TG_ERR_HOST, "the kernel hides its symbols");
 	TG_TRY(tg_instance_write(instance, "options/function-trace", "1"));
 	return tg_instance_write(instance, "current_tracer", "function");
 }
@@ -106,6 +107,7 @@ static struct tg_error *size_buffers(struct tg_session *session)
 
 	if (options->buffer_kb > share_kb / 2)
 		return tg_error(
+			TG_ERR_HOST,
 			"buffers of that size would take over half of this machine's memory; "
 			"the most is %" PRId64 "M",
 			share_kb / 2 >> 10);

@@ -55,6 +55,7 @@ struct tg_error *tg_check_starvation(void)
 	tg_for_each_cpu(cpu, &held) {
 		if (is_starved(cpu))
 			return tg_error(
+				TG_ERR_HOST,
 				"a real-time task lets nothing else run on CPU %d, and setting up tracing "
 				"would wait for that forever\n"
 				"For the time of the recording, run `sysctl kernel.sched_rt_runtime_us=950000` "

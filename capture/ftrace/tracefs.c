@@ -14,15 +14,18 @@ static struct tg_error *explain_refusal(const char *root)
 		return tg_error_errno("cannot use %s/instances", root);
 	if (geteuid() != 0)
 		return tg_error(
+			TG_ERR_HOST,
 			"no permission to trace: %s belongs to root\n"
 			"Run tracegap under sudo; record's --user NAME gives COMMAND back to you.",
 			root);
 	if (errno == EROFS)
 		return tg_error(
+			TG_ERR_HOST,
 			"%s is mounted read-only\n"
 			"Run `mount -o remount,rw %s`, or start the container as privileged.",
 			root, root);
-	return tg_error("the kernel refuses tracing even to root\n"
+	return tg_error(TG_ERR_HOST,
+			"the kernel refuses tracing even to root\n"
 			"If /sys/kernel/security/lockdown shows [confidentiality], boot with "
 			"lockdown=integrity. In a container, start it as privileged.");
 }
@@ -41,7 +44,8 @@ static struct tg_error *take_lock(int *lock)
 
 	/* Most calls of libtracefs would mount it, and leave it so. */
 	if (tracefs_tracing_dir_is_mounted(false, &root) != 1)
-		return tg_error("tracefs is not mounted\n"
+		return tg_error(TG_ERR_HOST,
+				"tracefs is not mounted\n"
 				"Run `sudo mount -t tracefs tracefs /sys/kernel/tracing`. If that "
 				"fails, the kernel was built without CONFIG_FTRACE.");
 
@@ -114,7 +118,8 @@ struct tg_error *tg_instance_init(struct tg_instance *instance, const char *suff
 	TG_FREE char *name = tg_format("tracegap-%d%s", getpid(), suffix);
 
 	if (tracefs_instance_exists(name))
-		return tg_error("the tracing instance %s is in use by another process", name);
+		return tg_error(TG_ERR_HOST, "the tracing instance %s is in use by another process",
+				name);
 	instance->handle = tracefs_instance_create(name);
 	if (!instance->handle)
 		return explain_refusal(tracefs_tracing_dir());

@@ -31,7 +31,8 @@ struct tg_error *tg_pin(const struct tg_cpuset *cpus)
 	if (sched_setaffinity(0, sizeof(wanted), wanted) < 0 ||
 	    sched_getaffinity(0, sizeof(granted), granted) < 0 ||
 	    !CPU_EQUAL_S(sizeof(wanted), wanted, granted))
-		return tg_error("cannot run on CPU %s: it is offline or outside our cpuset", list);
+		return tg_error(TG_ERR_HOST,
+				"cannot run on CPU %s: it is offline or outside our cpuset", list);
 	return NULL;
 }
 
@@ -40,7 +41,7 @@ static struct tg_error *become(const char *name)
 	const struct passwd *user = getpwnam(name);
 
 	if (!user)
-		return tg_error("there is no user '%s'", name);
+		return tg_error(TG_ERR_HOST, "there is no user '%s'", name);
 	setenv("HOME", user->pw_dir, 1);
 	setenv("USER", user->pw_name, 1);
 	setenv("LOGNAME", user->pw_name, 1);
@@ -136,7 +137,8 @@ struct tg_error *tg_child_create(const struct tg_child_options *options, struct 
 		return tg_error_errno("cannot start %s", options->argv[0]);
 	if (!hear(child->gate, 0, message) || *message) {
 		waitpid(child->pid, NULL, 0);
-		return tg_error("%s", *message ? message : "the command was killed before it ran");
+		return tg_error(TG_ERR_HOST, "%s",
+				*message ? message : "the command was killed before it ran");
 	}
 	*ret = tg_take(child);
 	return NULL;
@@ -158,7 +160,7 @@ bool tg_child_has_ended(struct tg_child *child)
 		return false;
 	child->status = WIFEXITED(status) ? WEXITSTATUS(status) : SIGNALLED + WTERMSIG(status);
 	if (hear(child->gate, MSG_DONTWAIT, message))
-		child->exec_error = tg_error("%s", message);
+		child->exec_error = tg_error(TG_ERR_HOST, "%s", message);
 	return true;
 }
 

@@ -21,7 +21,8 @@ static struct tg_error *set_aslr(bool on)
 static struct tg_error *check_aslr(void)
 {
 	if (tg_sysroot_number("", "/proc/sys/kernel/randomize_va_space") == 0)
-		return tg_error("ASLR is off on this machine (kernel.randomize_va_space=0), so it "
+		return tg_error(TG_ERR_HOST,
+				"ASLR is off on this machine (kernel.randomize_va_space=0), so it "
 				"cannot vary; try --vary env-size");
 	return NULL;
 }
@@ -53,10 +54,12 @@ static struct tg_error *check_store_bypass(void)
 
 	if (state < 0 || !((unsigned long)state & PR_SPEC_PRCTL))
 		return tg_error(
+			TG_ERR_HOST,
 			"this machine has no switch for store bypass: the CPU lacks one, or "
 			"the boot line has mitigations=off or spec_store_bypass_disable=");
 	if (!((unsigned long)state & PR_SPEC_ENABLE))
-		return tg_error("store bypass is already off for tracegap and so for COMMAND, as "
+		return tg_error(TG_ERR_HOST,
+				"store bypass is already off for tracegap and so for COMMAND, as "
 				"under some seccomp filters");
 	return NULL;
 }
@@ -100,5 +103,5 @@ struct tg_error *tg_factor_find(const char *name, const struct tg_factor **ret)
 		}
 		tg_concat(&known, "%s%s", i ? ", " : "", factors[i].name);
 	}
-	return tg_error("'%s' is none of %s", name, known);
+	return tg_error(TG_ERR_HOST, "'%s' is none of %s", name, known);
 }

@@ -55,11 +55,13 @@ struct tg_error *tg_host_step_aside(const struct tg_cpuset *targets)
 
 	tg_for_each_cpu(cpu, targets) {
 		if (!tg_cpuset_has(&rest, cpu))
-			return tg_error("CPU %d is not online; this machine has %s", cpu, online);
+			return tg_error(TG_ERR_HOST, "CPU %d is not online; this machine has %s",
+					cpu, online);
 		tg_cpuset_remove(&rest, cpu);
 	}
 	if (!tg_cpuset_count(&rest))
-		return tg_error("tracegap needs a CPU to itself: leave one of %s out of -c",
+		return tg_error(TG_ERR_HOST,
+				"tracegap needs a CPU to itself: leave one of %s out of -c",
 				online);
 	avoid(&rest, forbidden(rest));
 	avoid(&rest, tg_host_cpus("nohz_full"));

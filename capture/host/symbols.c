@@ -73,7 +73,7 @@ struct tg_error *tg_symbols_adopt(int fd, const char *path, struct tg_symbols **
 
 	symbols->fd = fd;
 	if (fstat(fd, &symbols->opened) || !S_ISREG(symbols->opened.st_mode))
-		return tg_error("%s is not a regular file", path);
+		return tg_error(TG_ERR_HOST, "%s is not a regular file", path);
 	symbols->dwfl = dwfl_begin(&callbacks);
 	if (!symbols->dwfl)
 		tg_out_of_memory();
@@ -81,11 +81,11 @@ struct tg_error *tg_symbols_adopt(int fd, const char *path, struct tg_symbols **
 	/* A base of 0, added to p_vaddr, leaves every address as it is in the file. */
 	symbols->module = dwfl_report_elf(symbols->dwfl, path, path, fd, 0, true);
 	if (!symbols->module)
-		return tg_error("%s: %s", path, dwfl_errmsg(-1));
+		return tg_error(TG_ERR_HOST, "%s: %s", path, dwfl_errmsg(-1));
 	dwfl_report_end(symbols->dwfl, NULL, NULL);
 	symbols->elf = dwfl_module_getelf(symbols->module, &bias);
 	if (!gelf_getehdr(symbols->elf, &symbols->header))
-		return tg_error("%s: %s", path, dwfl_errmsg(-1));
+		return tg_error(TG_ERR_HOST, "%s: %s", path, dwfl_errmsg(-1));
 	read_segments(symbols);
 	*ret = tg_take(symbols);
 	return NULL;
@@ -355,7 +355,8 @@ bool tg_symbols_line(struct tg_symbols *symbols, uint64_t address, const char **
 #else
 struct tg_error *tg_symbols_check(void)
 {
-	return tg_error("cannot read symbols: tracegap was built without libdw");
+	return tg_error(TG_ERR_UNSUPPORTED,
+			"cannot read symbols: tracegap was built without libdw");
 }
 
 /* No file opens, so nothing else is ever called. */

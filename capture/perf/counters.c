@@ -102,7 +102,8 @@ static struct tg_error *add_extra_events(struct tg_meter *meter, const char *lis
 
 	for (char *rest = copy; rest;) {
 		if (++count > TG_MAX_EXTRA_EVENTS)
-			return tg_error("-e takes at most %d events", TG_MAX_EXTRA_EVENTS);
+			return tg_error(TG_ERR_USAGE, "-e takes at most %d events",
+					TG_MAX_EXTRA_EVENTS);
 		TG_TRY(add_event(meter, strsep(&rest, ","), true, pmus));
 	}
 	return NULL;

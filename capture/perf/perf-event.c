@@ -116,11 +116,13 @@ static struct tg_error *encode_by_library(const char *spelling, struct perf_even
 	pfm_terminate();
 	if (status == PFM_SUCCESS)
 		return NULL;
-	return tg_error("'%s' is no event of this CPU (libpfm4: %s); a raw code such as r02c3 "
+	return tg_error(TG_ERR_HOST,
+			"'%s' is no event of this CPU (libpfm4: %s); a raw code such as r02c3 "
 			"works too",
 			spelling, pfm_strerror(status));
 #else
-	return tg_error("this tracegap was built without libpfm4, so it does not know the event "
+	return tg_error(TG_ERR_UNSUPPORTED,
+			"this tracegap was built without libpfm4, so it does not know the event "
 			"'%s'; give its raw code, such as r02c3",
 			spelling);
 #endif

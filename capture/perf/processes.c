@@ -46,7 +46,8 @@ struct tg_processes *tg_processes_create(void)
 	processes->paths = tg_names_create();
 	*tg_append(processes->files, processes->file_count) = (struct tg_code_file){
 		.path = "[anonymous]",
-		.error = tg_error("the code is in no file, as when a JIT compiler wrote it"),
+		.error = tg_error(TG_ERR_HOST,
+				  "the code is in no file, as when a JIT compiler wrote it"),
 	};
 	return processes;
 }
@@ -187,7 +188,7 @@ static struct tg_error *open_area(const struct area *area, struct tg_symbols **r
 	if (is_vdso(key->path->text))
 		return open_vdso(area->size, ret);
 	if (stat(key->path->text, &status) == 0 && status.st_ino != key->inode)
-		return tg_error("%s is no longer the file that ran", key->path->text);
+		return tg_error(TG_ERR_HOST, "%s is no longer the file that ran", key->path->text);
 	return tg_symbols_open(key->path->text, ret);
 }
 
@@ -234,7 +235,8 @@ void tg_processes_drop_changed(struct tg_processes *processes)
 
 		if (file->symbols && tg_symbols_changed(file->symbols)) {
 			tg_symbols_destroy(tg_take(file->symbols));
-			file->error = tg_error("%s was overwritten after it ran", file->path);
+			file->error = tg_error(TG_ERR_HOST, "%s was overwritten after it ran",
+					       file->path);
 		}
 	}
 }

@@ -79,6 +79,7 @@ static struct tg_processor identify_processor(void)
 struct tg_error *tg_sampler_check(void)
 {
 	return tg_error(
+		TG_ERR_HOST,
 		"skid supports only x86-64: it knows no other instruction set, nor how its "
 		"samples skid.\nOn arm64, `perf record -e arm_spe//` samples without skid.");
 }
@@ -141,14 +142,17 @@ static struct tg_error *refusal(enum tg_sample_event event, int errnum)
 
 	errno = errnum;
 	if (lacking && (event == TG_SAMPLE_PRECISE || event == TG_SAMPLE_CYCLES))
-		return tg_error("this machine has no '%s' event, as is usual in a guest; "
+		return tg_error(TG_ERR_HOST,
+				"this machine has no '%s' event, as is usual in a guest; "
 				"without --event, skid takes the best that there is",
 				tg_sample_event_key(event));
 	if (event == TG_SAMPLE_PRECISE && errnum == EACCES)
-		return tg_error("this machine has no precise event that this user may sample; "
+		return tg_error(TG_ERR_HOST,
+				"this machine has no precise event that this user may sample; "
 				"try as root");
 	if (errnum == EACCES || errnum == EPERM)
-		return tg_error("not allowed to sample. Run as root, or run `sudo sysctl "
+		return tg_error(TG_ERR_HOST,
+				"not allowed to sample. Run as root, or run `sudo sysctl "
 				"kernel.perf_event_paranoid=2`.\nA container must also allow the "
 				"perf_event_open system call.");
 	return tg_error_errno("cannot sample: perf_event_open");

@@ -103,7 +103,8 @@ static struct tg_error *choose_threshold(int64_t wanted, int64_t least_ns, int64
 	while (!wanted && *threshold < 4 * least_ns)
 		*threshold *= 2;
 	if (*threshold < 2 * least_ns)
-		return tg_error("even the quickest sample takes about %s here, so --threshold must "
+		return tg_error(TG_ERR_HOST,
+				"even the quickest sample takes about %s here, so --threshold must "
 				"be at least %s",
 				tg_duration(least_ns).text, tg_duration(2 * least_ns).text);
 	return NULL;

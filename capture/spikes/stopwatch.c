@@ -175,9 +175,10 @@ struct tg_error *tg_stopwatch_poll(struct tg_stopwatch *stopwatch, bool *ended)
 	if (!*ended)
 		return NULL;
 	if (WIFSIGNALED(status))
-		return tg_error("the timing loop ended early: %s", strsignal(WTERMSIG(status)));
+		return tg_error(TG_ERR_HOST, "the timing loop ended early: %s",
+				strsignal(WTERMSIG(status)));
 	if (*stopwatch->loop->error)
-		return tg_error("%s", stopwatch->loop->error);
+		return tg_error(TG_ERR_HOST, "%s", stopwatch->loop->error);
 	complete_timing(stopwatch);
 	return NULL;
 }

@@ -30,8 +30,8 @@ void tg_dat_fail(struct tg_dat_cursor *cursor, const char *format, ...)
 	va_start(args, format);
 	TG_FREE char *reason = tg_vformat(format, args);
 	va_end(args);
-	cursor->error = tg_error("byte %" PRIu64 ", in %s: %s", cursor->block ?: cursor->at,
-				 cursor->what, reason);
+	cursor->error = tg_error(TG_ERR_BAD_INPUT, "byte %" PRIu64 ", in %s: %s",
+				 cursor->block ?: cursor->at, cursor->what, reason);
 }
 
 bool tg_dat_has(struct tg_dat_cursor *cursor, uint64_t size)

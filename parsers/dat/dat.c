@@ -115,6 +115,7 @@ static struct tg_error *check_clocks(struct dat *dat)
 
 		if (clock_unit(layout, clock) != dat->source.input.time_unit)
 			return tg_error(
+				TG_ERR_BAD_INPUT,
 				"its instances use the clocks '%s' and '%s', and only one of "
 				"them counts nanoseconds",
 				one, other);
@@ -142,14 +143,16 @@ static struct tg_error *count_streams(struct dat *dat, bool *shares_cpus)
 			tg_cpuset_add(&seen, cpu->cpu);
 			total += MIN(cpu->size, file_size - MIN(cpu->offset, file_size));
 			if (total > file_size)
-				return tg_error("byte %" PRIu64
+				return tg_error(TG_ERR_BAD_INPUT,
+						"byte %" PRIu64
 						": the records of CPU %d overlap others",
 						cpu->offset, cpu->cpu);
 		}
 		dat->reading.stream_count += layout->buffers[i].cpu_count;
 	}
 	if (dat->reading.stream_count > MAX_STREAMS)
-		return tg_error("its instances have %zu CPUs in all, over the limit of %d",
+		return tg_error(TG_ERR_LIMIT,
+				"its instances have %zu CPUs in all, over the limit of %d",
 				dat->reading.stream_count, MAX_STREAMS);
 	return NULL;
 }

@@ -73,7 +73,8 @@ static struct tg_error *hold_block(struct stream *stream, size_t size)
 	reading->page_memory += size - stream->block_capacity;
 	stream->block_capacity = size;
 	if (reading->page_memory > TG_DAT_MAX_PAGE_MEMORY)
-		return tg_error("byte %" PRIu64 ": one chunk or page of each CPU would take more "
+		return tg_error(TG_ERR_LIMIT,
+				"byte %" PRIu64 ": one chunk or page of each CPU would take more "
 				"than the limit of %d MiB",
 				stream->at.offset, TG_DAT_MAX_PAGE_MEMORY >> 20);
 	return NULL;
@@ -161,8 +162,9 @@ static void note_damaged_page(struct stream *stream)
 		stream->buffer->compressed ? 0 : (at->next_page - 1) / page_size * page_size;
 
 	if (!at->page_is_cut)
-		note_fault(stream, tg_error("byte %" PRIu64 ", in %s: a page is damaged",
-					    at->block_offset + within, stream->what.text));
+		note_fault(stream,
+			   tg_error(TG_ERR_BAD_INPUT, "byte %" PRIu64 ", in %s: a page is damaged",
+				    at->block_offset + within, stream->what.text));
 }
 
 static void load_page(struct stream *stream)

@@ -179,13 +179,14 @@ struct tg_error *tg_decoder_create(const char *codec, struct tg_decoder **ret)
 		if (strcmp(row->name, codec) != 0)
 			continue;
 		if (!row->library->reset)
-			return tg_error("compressed with %s, and tracegap was built without %s",
+			return tg_error(TG_ERR_UNSUPPORTED,
+					"compressed with %s, and tracegap was built without %s",
 					codec, row->library_name);
 		*ret = tg_alloc(1, sizeof(**ret));
 		**ret = (struct tg_decoder){ row->library, row->library->reset(NULL) };
 		return NULL;
 	}
-	return tg_error("its compression is none of zlib, zstd and xz");
+	return tg_error(TG_ERR_BAD_INPUT, "its compression is none of zlib, zstd and xz");
 }
 
 void tg_decoder_destroy(struct tg_decoder *decoder)

@@ -87,7 +87,8 @@ struct tg_error *tg_file_read(const struct tg_file *file, uint64_t offset, void 
 		if (count > 0)
 			done += (size_t)count;
 		else if (!count)
-			return tg_error("the file ends at byte %" PRIu64
+			return tg_error(TG_ERR_BAD_INPUT,
+					"the file ends at byte %" PRIu64
 					": it changed while being read",
 					offset + done);
 		else if (errno != EINTR)
@@ -123,7 +124,8 @@ struct tg_error *tg_check_expansion(uint64_t packed, uint64_t plain)
 {
 	if (plain > TG_MAX_EXPANDED_SIZE ||
 	    (plain > TG_FREE_EXPANSION && plain / TG_MAX_EXPANSION > packed))
-		return tg_error("it expands past the limit of %" PRIu64
+		return tg_error(TG_ERR_LIMIT,
+				"it expands past the limit of %" PRIu64
 				" GiB or %d times its size; "
 				"if it is a trace, decompress it first",
 				TG_MAX_EXPANDED_SIZE >> 30, TG_MAX_EXPANSION);
@@ -154,6 +156,7 @@ static struct tg_error *decode(const struct tg_file *packed, const char *codec,
 		step = tg_decoder_step(decoder, &flow);
 		if (step == TG_STEP_TOO_WIDE)
 			return tg_error(
+				TG_ERR_LIMIT,
 				"its %s window passes the limit of 128 MiB; decompress it first",
 				codec);
 		TG_TRY(tg_file_append(plain, out, BLOCK_SIZE - flow.out_size));
@@ -167,7 +170,8 @@ static struct tg_error *decode(const struct tg_file *packed, const char *codec,
 
 	offset -= flow.in_size;
 	if (!plain->size)
-		return tg_error("the %s data is %s at byte %" PRIu64, codec, fault, offset);
+		return tg_error(TG_ERR_BAD_INPUT, "the %s data is %s at byte %" PRIu64, codec,
+				fault, offset);
 	plain->warning = tg_format("The %s data is %s at byte %" PRIu64
 				   "; only what comes before that was read.",
 				   codec, fault, offset);
@@ -198,9 +202,9 @@ static struct tg_error *make_plain(struct tg_file **file)
 	if (fstat(fd, &status))
 		return tg_error_errno("cannot read it");
 	if (S_ISDIR(status.st_mode))
-		return tg_error("this is a directory; name the files in it");
+		return tg_error(TG_ERR_BAD_INPUT, "this is a directory; name the files in it");
 	if ((S_ISCHR(status.st_mode) && !isatty(fd)) || S_ISBLK(status.st_mode))
-		return tg_error("this is a device, with no trace in it");
+		return tg_error(TG_ERR_BAD_INPUT, "this is a device, with no trace in it");
 	/* Files in tracefs claim to be empty, and a shell may have read the start of stdin. */
 	if (S_ISREG(status.st_mode) && status.st_size && !lseek(fd, 0, SEEK_CUR))
 		(*file)->size = (uint64_t)status.st_size;

@@ -24,7 +24,8 @@ static struct tg_error *look_at_part(void *context, struct tg_file **part)
 	if (!search->detect(start, size))
 		return NULL;
 	if (search->found)
-		return tg_error("several binary traces are attached: save one, and give that file");
+		return tg_error(TG_ERR_BAD_INPUT,
+				"several binary traces are attached: save one, and give that file");
 	search->found = tg_take(*part);
 	return NULL;
 }

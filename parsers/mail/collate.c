@@ -173,6 +173,7 @@ struct tg_error *tg_collator_add(void *context, const struct tg_piece *piece)
 		if (collator->line_count >= MAX_LINES_WITHOUT_RECORD ||
 		    collator->writer.file->size > MAX_BYTES_WITHOUT_RECORD)
 			return tg_error(
+				TG_ERR_BAD_INPUT,
 				"no records in its first million lines or %d MiB, which is as "
 				"far as tracegap looks for a trace",
 				MAX_BYTES_WITHOUT_RECORD >> 20);

@@ -49,7 +49,8 @@ static struct tg_error *convert_from(const struct tg_file *file, uint64_t offset
 
 		TG_TRY(tg_file_read(file, offset, from, size));
 		if (iconv(converter, &in, &left, &out, &room) == (size_t)-1 && errno != EINVAL)
-			return tg_error("byte %" PRIu64 " is not in the encoding that its "
+			return tg_error(TG_ERR_BAD_INPUT,
+					"byte %" PRIu64 " is not in the encoding that its "
 					"byte-order mark names",
 					offset + size - left);
 		/* The file ends within a character. */

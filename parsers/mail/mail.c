@@ -149,7 +149,8 @@ static struct tg_error *read_object(const struct walk *walk, GMimeObject *object
 	if (!object)
 		return NULL;
 	if (nesting > MAX_NESTING)
-		return tg_error("the mail's parts nest deeper than the limit of %d", MAX_NESTING);
+		return tg_error(TG_ERR_LIMIT, "the mail's parts nest deeper than the limit of %d",
+				MAX_NESTING);
 
 	GMimeContentType *type = g_mime_object_get_content_type(object);
 
@@ -194,7 +195,8 @@ struct tg_error *tg_mail_read(const struct tg_file *file, tg_part_sink *sink, vo
 		UNREF GMimeMessage *message = g_mime_parser_construct_message(parser, NULL);
 
 		if (!message)
-			return tg_error("cannot read the mail at byte %lld", (long long)offset);
+			return tg_error(TG_ERR_BAD_INPUT, "cannot read the mail at byte %lld",
+					(long long)offset);
 		TG_TRY(read_object(&walk, g_mime_message_get_mime_part(message), 0));
 	} while (mbox && !g_mime_parser_eos(parser));
 	return NULL;
@@ -243,7 +245,8 @@ struct tg_error *tg_quoted_printable_read(const struct tg_file *file, tg_part_si
 
 struct tg_error *tg_mail_read(const struct tg_file *file, tg_part_sink *sink, void *context)
 {
-	return tg_error("it is a mail, and this build has no GMime to decode one: "
+	return tg_error(TG_ERR_UNSUPPORTED,
+			"it is a mail, and this build has no GMime to decode one: "
 			"copy the text or save the attachment from a mail program");
 }
 

@@ -79,7 +79,8 @@ static struct tg_error *unwrap_attachment(void *context, struct tg_file **part)
 
 	TG_TRY(tg_file_decompress(part));
 	if ((*part)->warning)
-		return tg_error("an attachment is damaged: save it, and give that file instead");
+		return tg_error(TG_ERR_BAD_INPUT,
+				"an attachment is damaged: save it, and give that file instead");
 	TG_TRY(tg_recode(*part, &recoded));
 	return unwrap_part(context, recoded ?: *part);
 }

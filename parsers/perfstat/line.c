@@ -288,9 +288,10 @@ static struct tg_error *read_value(const struct fields *fields, const char *name
 	if (!scale)
 		scale = mark && tg_counter_is_time(name) && strcmp(name, TG_TSC) != 0 ? TG_MS : 1;
 	if (scale == 1 && !whole)
-		return tg_error("'%s' is no whole number of %s", number, name);
+		return tg_error(TG_ERR_BAD_INPUT, "'%s' is no whole number of %s", number, name);
 	if (scale == TG_MS && !mark && strpbrk(number, ".,"))
-		return tg_error("'%s' milliseconds can be read in two ways; write it with two "
+		return tg_error(TG_ERR_BAD_INPUT,
+				"'%s' milliseconds can be read in two ways; write it with two "
 				"decimals, as perf does",
 				number);
 	for (const char *c = number; *c; c++)
@@ -338,7 +339,8 @@ struct tg_error *tg_stat_line_parse(const char *text, struct tg_stat_line *line)
 		return NULL;
 	}
 	if (is_broken_down(text))
-		return tg_error("these counts are per CPU or per interval; run perf stat without "
+		return tg_error(TG_ERR_BAD_INPUT,
+				"these counts are per CPU or per interval; run perf stat without "
 				"-A, -I and --per-*");
 	if (!split_text(text, &fields, line) && !split_separated(text, &fields, line) &&
 	    !split_json(text, &fields, line))

@@ -90,10 +90,11 @@ static struct tg_error *add_reading(struct result *result, struct tg_stat_line l
 	if (earlier && (under_first_header || earlier->line.value == line.value))
 		return NULL;
 	if (earlier)
-		return tg_error("a second value for %s; put each run's output in a file of its own",
+		return tg_error(TG_ERR_BAD_INPUT,
+				"a second value for %s; put each run's output in a file of its own",
 				event);
 	if (result->count == TG_MAX_COUNTERS)
-		return tg_error("more than %d counters", TG_MAX_COUNTERS);
+		return tg_error(TG_ERR_LIMIT, "more than %d counters", TG_MAX_COUNTERS);
 
 	struct reading *reading = tg_append(result->readings, result->count);
 
@@ -295,7 +296,7 @@ struct tg_error *tg_perf_stat_read(const struct tg_file *file, struct tg_counter
 	/* What was cut off a damaged file may have been the line that mattered. */
 	if (!error && *ret && file->warning) {
 		tg_counters_destroy(tg_take(*ret));
-		error = tg_error("%s", file->warning);
+		error = tg_error(TG_ERR_BAD_INPUT, "%s", file->warning);
 	}
 	return error ? tg_error_at(error, "%s", file->name) : NULL;
 }

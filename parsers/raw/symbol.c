@@ -61,7 +61,8 @@ const struct tg_name *tg_function_name(struct tg_name_cache *cache, struct tg_sl
 struct tg_error *tg_check_names(struct tg_names *names)
 {
 	if (tg_names_size(names) > MAX_NAMES_SIZE)
-		return tg_error("the names of its tasks and functions pass the limit of %d MiB",
+		return tg_error(TG_ERR_LIMIT,
+				"the names of its tasks and functions pass the limit of %d MiB",
 				MAX_NAMES_SIZE >> 20);
 	return NULL;
 }

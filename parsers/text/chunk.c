@@ -156,7 +156,8 @@ struct tg_error *tg_chunk_parse(struct tg_chunk_parser *parser, uint64_t index,
 		chunk->line_count++;
 		extent.at = scan.at;
 		if (chunk->count > chunking->size / BYTES_PER_EVENT + 2 * TG_MAX_RECORD_EVENTS)
-			return tg_error("the text near byte %" PRIu64
+			return tg_error(TG_ERR_LIMIT,
+					"the text near byte %" PRIu64
 					" makes more than the limit of "
 					"one event for every %d bytes",
 					index * chunking->size, BYTES_PER_EVENT);

@@ -15,7 +15,7 @@ static struct tg_error *read_more(struct tg_lines *lines)
 	size_t kept = lines->end - lines->start, size = left < BLOCK ? (size_t)left : BLOCK;
 
 	if (kept > TG_MAX_FLAT_LINE)
-		return tg_error("line %" PRId64 " is longer than the limit of %d MiB",
+		return tg_error(TG_ERR_LIMIT, "line %" PRId64 " is longer than the limit of %d MiB",
 				lines->number + 1, TG_MAX_FLAT_LINE >> 20);
 	if (lines->start)
 		memmove(lines->buffer, lines->buffer + lines->start, kept);
