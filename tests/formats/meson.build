@@ -1,3 +1,9 @@
 foreach name : ['browser', 'markdown', 'perfetto', 'schema']
-  test(name, find_program(name + '_test.py'), args: tracegap, suite: 'formats', timeout: 300)
+  test(
+    name,
+    find_program(name + '_test.py'),
+    args: tracegap,
+    suite: name == 'browser' ? ['formats', 'slow'] : 'formats',
+    timeout: 300,
+  )
 endforeach
