@@ -32,12 +32,19 @@ enum tg_event_type {
 	TG_EVENT_FORK, /* task: the new task or thread */
 	TG_EVENT_EXEC, /* task: comm is the first 15 bytes of the file's base name */
 	TG_EVENT_RENAME, /* task */
+	TG_EVENT_EXIT, /* task: sched_process_exit, which comes before its last switch */
+	TG_EVENT_SETPRIO, /* task: sched_pi_setprio, logged by the waiter about the lock's owner */
+	TG_EVENT_LOCK_WAIT, /* lock: contention_begin or mmap_lock_start_locking */
+	TG_EVENT_LOCK_TAKEN, /* lock: contention_end or mmap_lock_acquire_returned */
+	TG_EVENT_BLOCK_IO, /* block_rq_issue or block_rq_complete */
+	TG_EVENT_GUEST_ENTER, /* kvm_entry */
+	TG_EVENT_GUEST_EXIT, /* exit_reason: kvm_exit */
+	TG_EVENT_THRESHOLD, /* threshold: a tool's mark that its latency limit was passed */
 	TG_EVENT_TICK_STOP, /* tick_dependency */
 	TG_EVENT_SHOOTDOWN, /* tlb_flush on the victim: "remote shootdown" */
 	TG_EVENT_STACK, /* kernel frames of the CPU's last record; see text */
 	TG_EVENT_USER_STACK, /* user_address, of the CPU's last record */
-	TG_EVENT_SAMPLE, /* a profiler's or tracer's own measurement: no sign of kernel or user mode
-			  */
+	TG_EVENT_SAMPLE, /* sample: a profiler's or tracer's own, and no sign of the CPU's mode */
 	TG_EVENT_LOST, /* lost: no record, and only cpu is valid */
 	TG_EVENT_CUT, /* an excerpt's author left lines out: no record, and no field is valid */
 };
@@ -47,7 +54,7 @@ enum tg_event_type {
  * store these numbers, so a new one goes at the end.
  */
 enum tg_activity {
-	TG_ACT_SYSCALL, /* number from raw_syscalls, or name from syscalls:* ("getppid") */
+	TG_ACT_SYSCALL, /* number (raw_syscalls) or name (syscalls:*); object is argument 1 */
 	TG_ACT_FAULT, /* in user mode: "page_fault"; object is the instruction's address */
 	TG_ACT_IRQ, /* the handler; number */
 	TG_ACT_TIMER_IRQ, /* the vector: "local_timer" */
@@ -100,7 +107,13 @@ struct tg_activity_fields {
 		uint64_t cpu_mask;
 		int64_t duration;
 	};
-	int32_t number; /* or -1 */
+	union {
+		/* On the hrtimer's own clock, or TG_UNKNOWN. QUEUE: expires. BEGIN: now. */
+		int64_t timer_ns;
+		uint64_t argument; /* a syscall's second */
+	};
+	/* Or -1. In the QUEUE of an hrtimer it is the slack: expires less softexpires. */
+	int32_t number;
 	int16_t cpu; /* QUEUE: where it is to run, or TG_NO_CPU */
 	uint8_t type; /* enum tg_activity */
 };
@@ -121,6 +134,50 @@ struct tg_task_fields {
 	const struct tg_name *comm; /* or NULL */
 	int32_t pid;
 	int16_t cpu; /* or TG_NO_CPU */
+	int16_t prio; /* WAKING, WAKEUP and SETPRIO: as in struct tg_switch */
+	int16_t old_prio; /* SETPRIO */
+	uint8_t clone; /* FORK: enum tg_clone */
+};
+
+enum tg_clone {
+	TG_CLONE_UNKNOWN, /* sched_process_fork does not say; task_newtask does */
+	TG_CLONE_PROCESS,
+	TG_CLONE_THREAD,
+};
+
+/* The kernel's LCB_F_* bits, and one of our own. */
+enum tg_lock_flag {
+	TG_LOCK_SPIN = 1 << 0,
+	TG_LOCK_READ = 1 << 1,
+	TG_LOCK_WRITE = 1 << 2,
+	TG_LOCK_RT = 1 << 3,
+	TG_LOCK_PERCPU = 1 << 4,
+	TG_LOCK_MUTEX = 1 << 5,
+	TG_LOCK_MMAP = 1 << 8, /* an mmap_lock:* event, whose address is the mm's */
+};
+
+struct tg_lock_fields {
+	uint64_t address;
+	uint32_t flags; /* enum tg_lock_flag; contention_end has none */
+};
+
+struct tg_threshold_fields {
+	/* cyclictest's "hit latency threshold (4491 > 3000)", in its own unit; else TG_UNKNOWN. */
+	int64_t latency;
+	/* osnoise's "stop tracing hit on cpu 2"; else TG_NO_CPU. */
+	int16_t cpu;
+};
+
+enum tg_sample_type {
+	TG_SAMPLE_OTHER,
+	TG_SAMPLE_TIMERLAT_IRQ,
+	TG_SAMPLE_TIMERLAT_THREAD,
+	TG_SAMPLE_TIMERLAT_USER,
+};
+
+struct tg_sample_fields {
+	int64_t latency; /* timerlat's, from when its timer was due */
+	uint8_t type; /* enum tg_sample_type */
 };
 
 struct tg_event {
@@ -136,6 +193,7 @@ struct tg_event {
 	 */
 	const char *text;
 	int32_t pid;
+	int32_t tgid; /* 0 if the trace does not say */
 	int16_t cpu;
 	uint16_t text_length;
 	uint8_t type; /* enum tg_event_type */
@@ -149,6 +207,10 @@ struct tg_event {
 		struct tg_activity_fields activity;
 		struct tg_switch sched_switch;
 		struct tg_task_fields task;
+		struct tg_lock_fields lock;
+		struct tg_threshold_fields threshold;
+		struct tg_sample_fields sample;
+		const struct tg_name *exit_reason; /* as the kernel's text spells it, or NULL */
 		const struct tg_name *tick_dependency; /* "SCHED"; NULL if the tick stopped */
 		uint64_t user_address;
 		int64_t lost; /* how many records, or TG_UNKNOWN */

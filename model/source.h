@@ -4,9 +4,20 @@
 #include "model/event.h"
 #include "model/recording.h"
 
+/* The header of a latency tracer, which keeps only its worst case. */
+struct tg_latency_header {
+	const struct tg_name *tracer; /* "wakeup_rt", "irqsoff"; NULL if there is no such header */
+	int64_t latency_ns;
+	int cpu;
+	/* The wakeup tracers name the victim, and the others the culprit. */
+	int32_t pid;
+	const struct tg_name *comm;
+	const struct tg_name *started_at, *ended_at; /* or NULL */
+};
+
 /*
- * What is known of the input apart from its events. The unit and the recording
- * are set on opening; the rest is complete at the end of each reading.
+ * What is known of the input apart from its events. The unit, the latency header
+ * and the recording are set on opening; the rest is complete at the end of each reading.
  */
 struct tg_input {
 	const char *format; /* such as "ftrace" or "trace.dat" */
@@ -18,6 +29,7 @@ struct tg_input {
 	int64_t overwritten;
 	const char *kernel_release; /* or NULL */
 	const char *arch; /* as uname -m has it, or NULL */
+	struct tg_latency_header latency;
 	const struct tg_recording *recording; /* NULL unless tracegap recorded it */
 	const struct tg_trim *trim; /* NULL unless tracegap trimmed it */
 	/* Sentences on damage: a cut-off file, the first skipped line that looked like a record. */

@@ -82,10 +82,12 @@ static void fill_fields(struct soup *soup, struct tg_event *event, int32_t *runn
 
 		event->activity =
 			(struct tg_activity_fields){ any_name(soup), .duration = below(soup, 90000),
-						     below(soup, 2), 0, types[below(soup, 4)] };
+						     .number = below(soup, 2),
+						     .type = types[below(soup, 4)] };
 	} else if (event->type >= TG_EVENT_BEGIN && event->type <= TG_EVENT_QUEUE) {
-		event->activity = (struct tg_activity_fields){ any_name(soup), .object = 1, 0, 0,
-							       (uint8_t)below(soup, TG_ACT_NMI) };
+		event->activity =
+			(struct tg_activity_fields){ any_name(soup), .object = 1,
+						     .type = (uint8_t)below(soup, TG_ACT_NMI) };
 	} else if (event->type == TG_EVENT_SWITCH) {
 		event->sched_switch = (struct tg_switch){
 			event->comm, comm_of(soup, other),    *running, other, 120,
