@@ -67,6 +67,30 @@ static const struct field mapping_fields[] = {
 	{},
 };
 
+static const struct field task_fields[] = {
+	FIELD(tg_recorded_task, pid, INT32, .required = true, .max = TG_MAX_PID),
+	FIELD(tg_recorded_task, tgid, INT32, .max = TG_MAX_PID),
+	FIELD(tg_recorded_task, cgroup, INT32, .min = -1, .max = INT32_MAX),
+	{},
+};
+
+static const struct field cgroup_fields[] = {
+	FIELD(tg_recorded_cgroup, path, STRING, .required = true),
+	FIELD(tg_recorded_cgroup, words, STRING),
+	FIELD(tg_recorded_cgroup, quota_path, STRING),
+	FIELD(tg_recorded_cgroup, quota_ns, COUNT, .max = TG_TIME_MAX),
+	FIELD(tg_recorded_cgroup, period_ns, COUNT, .max = TG_TIME_MAX),
+	FIELD(tg_recorded_cgroup, throttled, COUNT, .max = TG_TIME_MAX),
+	FIELD(tg_recorded_cgroup, throttled_ns, COUNT, .max = TG_TIME_MAX),
+	{},
+};
+
+static const struct field pause_fields[] = {
+	FIELD(tg_pause, start_ns, INT64, .required = true, .max = TG_TIME_MAX),
+	FIELD(tg_pause, end_ns, INT64, .required = true, .max = TG_TIME_MAX),
+	{},
+};
+
 #define VALUE(key, mode)                                                                 \
 	{                                                                                \
 		key, offsetof(struct tg_counter, value[mode]), COUNT, .max = TG_TIME_MAX \
@@ -109,12 +133,17 @@ static const struct field recording_fields[] = {
 	FIELD(tg_recording, end_ns, INT64, .required = true, .max = TG_TIME_MAX),
 	FIELD(tg_recording, pid, INT32, .min = -1, .max = TG_MAX_PID),
 	LIST(tasks, task_count, INT32, .required = true, .max = TG_MAX_PID),
+	LIST(known_tasks, known_task_count, OBJECT, .inner = task_fields),
+	LIST(cgroups, cgroup_count, OBJECT, .inner = cgroup_fields),
 	FIELD(tg_recording, user, STRING),
 	FIELD(tg_recording, rt_priority, INT32, .max = 99),
 	FIELD(tg_recording, no_aslr, BOOL),
 	FIELD(tg_recording, starts_midway, BOOL),
 	FIELD(tg_recording, functions, BOOL),
 	FIELD(tg_recording, functions_refusal, STRING),
+	FIELD(tg_recording, follows_program, BOOL),
+	FIELD(tg_recording, others_scheduled, BOOL),
+	LIST(pauses, pause_count, OBJECT, .inner = pause_fields),
 	LIST(cpus, cpu_count, OBJECT, .inner = cpu_fields),
 	FIELD(tg_recording, housekeeping, STRING),
 	LIST(checks, check_count, OBJECT, .inner = check_fields),
@@ -310,6 +339,25 @@ static struct tg_error *decode(const struct field *field, const json_t *json, vo
 	return NULL;
 }
 
+static struct tg_error *check_order(const struct tg_recording *recording)
+{
+	for (size_t i = 0; i < recording->known_task_count; i++) {
+		const struct tg_recorded_task *task = &recording->known_tasks[i];
+
+		if ((i && task[-1].pid >= task->pid) ||
+		    task->cgroup >= (int64_t)recording->cgroup_count)
+			return tg_error(TG_ERR_BAD_INPUT,
+					"the recording has no valid 'known_tasks'");
+	}
+	for (size_t i = 0; i < recording->pause_count; i++) {
+		const struct tg_pause *pause = &recording->pauses[i];
+
+		if (pause->end_ns < pause->start_ns || (i && pause->start_ns < pause[-1].end_ns))
+			return tg_error(TG_ERR_BAD_INPUT, "the recording has no valid 'pauses'");
+	}
+	return NULL;
+}
+
 static struct tg_error *check_consistency(const struct tg_recording *recording)
 {
 	struct tg_cpuset seen = {};
@@ -335,7 +383,7 @@ static struct tg_error *check_consistency(const struct tg_recording *recording)
 		if (recording->regions[i].end_ns < recording->regions[i].start_ns)
 			return tg_error(TG_ERR_BAD_INPUT,
 					"the recording has a region that ends before it starts");
-	return NULL;
+	return check_order(recording);
 }
 
 static struct tg_error *decode_versioned(const struct field *field, const json_t *json, void *base)
@@ -394,6 +442,34 @@ struct tg_recording *tg_recording_copy(const struct tg_recording *recording)
 	tg_error_destroy(decode(&root, json, copy));
 	json_decref(json);
 	return copy;
+}
+
+static int by_pid(const void *pid, const void *task)
+{
+	return TG_COMPARE(*(const int32_t *)pid, ((const struct tg_recorded_task *)task)->pid);
+}
+
+static const struct tg_recorded_task *find_task(const struct tg_recording *recording, int32_t pid)
+{
+	if (!recording || !recording->known_task_count)
+		return NULL;
+	return bsearch(&pid, recording->known_tasks, recording->known_task_count,
+		       sizeof(*recording->known_tasks), by_pid);
+}
+
+int32_t tg_recording_tgid(const struct tg_recording *recording, int32_t pid)
+{
+	const struct tg_recorded_task *task = find_task(recording, pid);
+
+	return task ? task->tgid : 0;
+}
+
+const struct tg_recorded_cgroup *tg_recording_cgroup(const struct tg_recording *recording,
+						     int32_t pid)
+{
+	const struct tg_recorded_task *task = find_task(recording, pid);
+
+	return task && task->cgroup >= 0 ? &recording->cgroups[task->cgroup] : NULL;
 }
 
 void tg_trim_destroy(struct tg_trim *trim)

@@ -50,6 +50,29 @@ struct tg_region {
 	int32_t pid; /* of its thread, or -1 */
 };
 
+/* A cgroup of version 2 that a task of the trace was in. */
+struct tg_recorded_cgroup {
+	char *path; /* "/system.slice/backup.service" */
+	/* "backup.service", "container 0123456789ab" or "pod UID"; NULL if the path says none. */
+	char *words;
+	/* The cgroup whose cpu.max limits it, which is itself or an ancestor; NULL if none does. */
+	char *quota_path;
+	/* That cpu.max, and how its cpu.stat grew over the window. TG_UNKNOWN without a quota. */
+	int64_t quota_ns, period_ns, throttled, throttled_ns;
+};
+
+/* What /proc said of a task while it lived, or what it inherited at its fork. */
+struct tg_recorded_task {
+	int32_t pid;
+	int32_t tgid; /* 0 if not known */
+	int32_t cgroup; /* an index into cgroups, or -1 */
+};
+
+/* Someone else had tracing switched off for some or all of this time. */
+struct tg_pause {
+	int64_t start_ns, end_ns;
+};
+
 /* Any string may be NULL. Times are on the trace's clock. */
 struct tg_recording {
 	char *kernel_release, *arch, *boot_line, *cpu_model, *host;
@@ -64,6 +87,11 @@ struct tg_recording {
 	/* Its threads and children, as far as the trace's fork events do not show them. */
 	int32_t *tasks;
 	size_t task_count;
+	/* The tasks of the trace, the program's and others, in the order of their pids. */
+	struct tg_recorded_task *known_tasks;
+	size_t known_task_count;
+	struct tg_recorded_cgroup *cgroups;
+	size_t cgroup_count;
 	/* How COMMAND was run: --user or NULL, --rt or 0, and --no-aslr. */
 	char *user;
 	int rt_priority;
@@ -73,7 +101,17 @@ struct tg_recording {
 	bool functions;
 	/* Why the function tracer was off although it was wanted. */
 	char *functions_refusal;
-	/* The target CPUs. Records from any other only show senders. */
+	/* Made without -c: every online CPU is a target, and the report is one, on the program. */
+	bool follows_program;
+	/*
+	 * The other CPUs have every switch, wake-up, hrtimer, interrupt, syscall, fault and wait
+	 * for a lock. Otherwise they only have what they aimed at a target.
+	 */
+	bool others_scheduled;
+	/* In the order of their starts. The reader turns them into TG_EVENT_LOST. */
+	struct tg_pause *pauses;
+	size_t pause_count;
+	/* The target CPUs, which are traced in full. */
 	struct tg_recorded_cpu *cpus;
 	size_t cpu_count;
 	struct tg_recorded_check *checks;
@@ -93,6 +131,11 @@ void tg_recording_destroy(struct tg_recording *recording);
 TG_DEFINE_AUTO(tg_recording)
 
 struct tg_recording *tg_recording_copy(const struct tg_recording *recording);
+
+/* These accept a NULL recording, and give 0 or NULL for what it does not say. */
+int32_t tg_recording_tgid(const struct tg_recording *recording, int32_t pid);
+const struct tg_recorded_cgroup *tg_recording_cgroup(const struct tg_recording *recording,
+						     int32_t pid);
 
 /* One line of JSON. The caller frees it. */
 char *tg_recording_encode(const struct tg_recording *recording);

@@ -59,6 +59,22 @@ START_TEST(missing_and_unknown_keys_are_no_error)
 }
 END_TEST
 
+START_TEST(a_task_has_its_process_and_cgroup)
+{
+	TG_AUTO(tg_recording) *recording = NULL;
+
+	assert_ok(decode("{\"version\":1,\"cgroups\":[{\"path\":\"/a\"}],\"known_tasks\":["
+			 "{\"pid\":3},{\"pid\":8,\"tgid\":7,\"cgroup\":0}]," TIMES "}",
+			 &recording));
+	ck_assert_int_eq(tg_recording_tgid(recording, 8), 7);
+	ck_assert_int_eq(tg_recording_tgid(recording, 5), 0);
+	ck_assert_str_eq(tg_recording_cgroup(recording, 8)->path, "/a");
+	ck_assert_int_eq(tg_recording_cgroup(recording, 8)->quota_ns, TG_UNKNOWN);
+	ck_assert_ptr_null(tg_recording_cgroup(recording, 3));
+	ck_assert_ptr_null(tg_recording_cgroup(NULL, 8));
+}
+END_TEST
+
 START_TEST(bad_descriptions_are_refused)
 {
 	static const char *const cases[][2] = {
@@ -71,6 +87,11 @@ START_TEST(bad_descriptions_are_refused)
 		{ "{\"version\":1,\"tasks\":[1,null]," TIMES "}", "'tasks'" },
 		{ "{\"version\":1,\"cpus\":[{\"cpu\":8192}]," TIMES "}", "'cpu'" },
 		{ "{\"version\":1,\"cpus\":[{\"cpu\":1},{\"cpu\":1}]," TIMES "}", "twice" },
+		{ "{\"version\":1,\"known_tasks\":[{\"pid\":1,\"cgroup\":0}]," TIMES "}",
+		  "'known" },
+		{ "{\"version\":1,\"known_tasks\":[{\"pid\":2},{\"pid\":1}]," TIMES "}", "'known" },
+		{ "{\"version\":1,\"pauses\":[{\"start_ns\":2,\"end_ns\":1}]," TIMES "}",
+		  "'pauses'" },
 	};
 	struct tg_recording *recording;
 
@@ -80,4 +101,4 @@ START_TEST(bad_descriptions_are_refused)
 END_TEST
 
 TG_SUITE(a_recording_survives_encoding, missing_and_unknown_keys_are_no_error,
-	 bad_descriptions_are_refused)
+	 a_task_has_its_process_and_cgroup, bad_descriptions_are_refused)
