@@ -3,18 +3,17 @@
 #include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
+#include <stdbool.h>
 #include <string.h>
+#include <time.h>
+#include <unistd.h>
 
 #include "core/escape.h"
 #include "core/time.h"
 
-void tg_warn(const char *format, ...)
+static void print_message(const char *text)
 {
-	va_list args;
-
-	va_start(args, format);
-	TG_FREE char *message = tg_vformat(format, args);
-	va_end(args);
+	TG_FREE char *message = tg_strdup(text);
 
 	fputs("tracegap: ", stderr);
 	for (char *rest = message; rest;) {
@@ -23,6 +22,34 @@ void tg_warn(const char *format, ...)
 		fprintf(stderr, "%s\n", line);
 	}
 }
+
+/* Only on a terminal, and only once the work has proved long. */
+static void draw_progress(double share)
+{
+	static const char bar[] = "##############################";
+	static const int width = sizeof(bar) - 1;
+	static int64_t next_draw;
+	static bool drawn;
+	struct timespec clock;
+
+	clock_gettime(CLOCK_MONOTONIC_COARSE, &clock);
+	int64_t now = clock.tv_sec * TG_SECOND + clock.tv_nsec;
+
+	if (!next_draw)
+		next_draw = now + 500 * TG_MS;
+	if (share >= 1 && drawn) {
+		fputs("\r\033[K", stderr);
+		drawn = false;
+	} else if (share < 1 && now >= next_draw) {
+		next_draw = now + 100 * TG_MS;
+		drawn = isatty(STDERR_FILENO);
+		if (drawn)
+			fprintf(stderr, "\r[%-*.*s] %3.0f %%", width, (int)(share * width), bar,
+				share * 100);
+	}
+}
+
+const struct tg_listener tg_stderr_listener = { print_message, draw_progress };
 
 int tg_fail(struct tg_error *error, int status)
 {

@@ -4,6 +4,7 @@
 #include <argp.h>
 #include <stdint.h>
 
+#include "commands/messages.h"
 #include "core/error.h"
 
 enum tg_exit {
@@ -22,8 +23,8 @@ int tg_skid_main(int argc, char **argv);
 int tg_spikes_main(int argc, char **argv);
 int tg_trim_main(int argc, char **argv);
 
-/* Prints one message on stderr, with bytes that could drive a terminal escaped. */
-void tg_warn(const char *format, ...) TG_PRINTF(1, 2);
+/* Prints messages, with bytes that could drive a terminal escaped, and draws a progress bar. */
+extern const struct tg_listener tg_stderr_listener;
 
 /* Prints and destroys the error, and returns status. */
 int tg_fail(struct tg_error *error, int status);

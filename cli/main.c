@@ -95,6 +95,7 @@ int main(int argc, char **argv)
 		return TG_EXIT_DONE;
 	}
 
+	tg_listen(&tg_stderr_listener);
 	argp_err_exit_status = TG_EXIT_BAD_INPUT;
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
 		if (strcmp(argv[1], commands[i].name) == 0) {

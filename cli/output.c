@@ -1,82 +1,8 @@
 #include "cli/output.h"
 
 #include <string.h>
-#include <time.h>
-#include <unistd.h>
-
-#include "core/time.h"
-#include "reports/pages/timeline.h"
-
-struct tg_format {
-	const char *name;
-	/* A format renders each document by itself, */
-	void (*render)(const struct tg_doc *doc, struct tg_style style, FILE *out);
-	const char *separator;
-	/* or all of them around their timeline. */
-	void (*render_all)(struct tg_doc *const *docs, size_t count, FILE *out);
-	struct tg_timeline_limits limits;
-	size_t call_trees;
-	/* Runs before the file is created. */
-	struct tg_error *(*check)(const struct tg_timeline *timeline);
-};
-
-static struct tg_error *check_perfetto(const struct tg_timeline *timeline)
-{
-	TG_FREE char *warning = tg_perfetto_warning(timeline);
-
-	if (tg_timeline_absence(timeline))
-		return tg_error(TG_ERR_USAGE, "--format perfetto: %s",
-				tg_timeline_absence(timeline));
-	if (warning)
-		tg_warn("warning: %s", warning);
-	return NULL;
-}
-
-static const struct tg_format formats[] = {
-	{ "text", tg_render_text, "\n\n" },
-	{ "markdown", tg_render_markdown, "" },
-	{ "json", tg_render_json, "" },
-	{ "html", .render_all = tg_render_html, .limits = TG_HTML_LIMITS, .call_trees = 100 },
-	{ "perfetto", .render_all = tg_render_perfetto, .limits = TG_PERFETTO_LIMITS,
-	  .check = check_perfetto },
-};
 
 enum { OPTION_FORMAT = 256 };
-
-static bool can_use(const struct tg_output *output, const struct tg_format *format)
-{
-	return format->render || (output && output->has_timeline);
-}
-
-static char *list_formats(const struct tg_output *output)
-{
-	char *list = tg_format("%s (the default)", formats[0].name);
-
-	for (size_t i = 1; i < ARRAY_SIZE(formats) && can_use(output, &formats[i]); i++) {
-		bool is_last = i + 1 == ARRAY_SIZE(formats) || !can_use(output, &formats[i + 1]);
-
-		tg_concat(&list, "%s%s", is_last ? " or " : ", ", formats[i].name);
-	}
-	return list;
-}
-
-static struct tg_error *choose_format(struct tg_output *output, const char *name)
-{
-	TG_FREE char *known = list_formats(output);
-
-	for (size_t i = 0; i < ARRAY_SIZE(formats); i++) {
-		if (strcmp(name, formats[i].name) != 0)
-			continue;
-		if (!can_use(output, &formats[i]))
-			return tg_error(TG_ERR_USAGE,
-					"%s draws a timeline, which only report and record have; "
-					"use %s",
-					name, known);
-		output->format = &formats[i];
-		return NULL;
-	}
-	return tg_error(TG_ERR_USAGE, "'%s' is none of %s", name, known);
-}
 
 static error_t parse_option(int key, char *arg, struct argp_state *state)
 {
@@ -84,7 +10,7 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 
 	switch (key) {
 	case OPTION_FORMAT:
-		tg_check_option(state, "--format", choose_format(output, arg));
+		tg_check_option(state, "--format", tg_output_choose_format(output, arg));
 		return 0;
 	case 'v':
 		output->verbose = true;
@@ -107,89 +33,9 @@ static const struct argp_option options[] = {
 static char *filter_help(int key, const char *text, void *input)
 {
 	if (key == OPTION_FORMAT)
-		return list_formats(input);
+		return tg_output_list_formats(input);
 	return text ? tg_strdup(text) : NULL;
 }
 
 const struct argp tg_output_argp = { options, parse_option, .help_filter = filter_help };
 const struct argp tg_format_argp = { options + 1, parse_option, .help_filter = filter_help };
-
-static const struct tg_format *format_of(const struct tg_output *output)
-{
-	return output->format ? output->format : formats;
-}
-
-bool tg_output_draws_timeline(const struct tg_output *output)
-{
-	return format_of(output)->render_all != NULL;
-}
-
-struct tg_timeline_limits tg_output_timeline(const struct tg_output *output)
-{
-	return format_of(output)->limits;
-}
-
-size_t tg_output_call_trees(const struct tg_output *output)
-{
-	return format_of(output)->call_trees;
-}
-
-static bool wants_color(FILE *out)
-{
-	const char *no_color = getenv("NO_COLOR");
-
-	return isatty(fileno(out)) && !(no_color && *no_color);
-}
-
-struct tg_error *tg_output_write(const struct tg_output *output, struct tg_doc *const *docs,
-				 size_t count)
-{
-	const struct tg_format *format = format_of(output);
-	FILE *out = output->stream ? output->stream : stdout;
-
-	if (format->check)
-		TG_TRY(format->check(docs[0]->timeline));
-	if (output->path && !(out = fopen(output->path, "we")))
-		return tg_error_errno("cannot create %s", output->path);
-
-	struct tg_style style = { .verbose = output->verbose, .color = wants_color(out) };
-
-	if (format->render_all)
-		format->render_all(docs, count, out);
-	for (size_t i = 0; format->render && i < count; i++) {
-		fputs(i ? format->separator : "", out);
-		format->render(docs[i], style, out);
-	}
-
-	bool failed = ferror(out);
-
-	if ((output->path ? fclose(out) : fflush(out)) || failed)
-		return tg_error_errno("cannot write %s",
-				      output->path ? output->path : "the report");
-	return NULL;
-}
-
-void tg_show_progress(double share)
-{
-	static const char bar[] = "##############################";
-	static const int width = sizeof(bar) - 1;
-	static int64_t next_draw;
-	static bool drawn;
-	struct timespec clock;
-
-	clock_gettime(CLOCK_MONOTONIC_COARSE, &clock);
-	int64_t now = clock.tv_sec * TG_SECOND + clock.tv_nsec;
-
-	if (!next_draw)
-		next_draw = now + 500 * TG_MS;
-	if (share >= 1 && drawn) {
-		fputs("\r\033[K", stderr);
-		drawn = false;
-	} else if (share < 1 && now >= next_draw) {
-		next_draw = now + 100 * TG_MS;
-		drawn = isatty(STDERR_FILENO);
-		if (drawn)
-			fprintf(stderr, "\r[%-*.*s] %3.0f %%", width, (int)(share * width), bar,
-				share * 100);
-	}
-}

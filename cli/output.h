@@ -2,33 +2,8 @@
 #pragma once
 
 #include "cli/command.h"
-#include "reports/render/render.h"
-
-struct tg_format;
-
-/* All zero is plain text on stdout. */
-struct tg_output {
-	const struct tg_format *format;
-	const char *path;
-	/* Where the documents go if there is no path; NULL is stdout. */
-	FILE *stream;
-	bool verbose;
-	/* Set it before parsing, to admit the formats that draw a timeline. */
-	bool has_timeline;
-};
+#include "commands/output.h"
 
 /* Child parsers whose input is a struct tg_output: --format and -v; those and -o. */
 extern const struct argp tg_format_argp;
 extern const struct argp tg_output_argp;
-
-bool tg_output_draws_timeline(const struct tg_output *output);
-
-/* What the format wants of an analysis: a timeline, and this many call trees on each lane. */
-struct tg_timeline_limits tg_output_timeline(const struct tg_output *output);
-size_t tg_output_call_trees(const struct tg_output *output);
-
-struct tg_error *tg_output_write(const struct tg_output *output, struct tg_doc *const *docs,
-				 size_t count);
-
-/* Draws a progress bar if stderr is a terminal and the work is long. A share of 1 clears it. */
-void tg_show_progress(double share);

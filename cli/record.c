@@ -3,9 +3,11 @@
 #include "capture/ftrace/datfile.h"
 #include "capture/ftrace/run.h"
 #include "capture/host/signals.h"
+#include "cli/output.h"
 #include "cli/record-stop.h"
 #include "cli/repeat.h"
-#include "commands/reporting.h"
+#include "cli/selection.h"
+#include "commands/report.h"
 #include "commands/writable.h"
 #include "core/escape.h"
 

@@ -1,13 +1,10 @@
-#include "commands/reporting.h"
-#include "reports/pages/wording.h"
+#include "commands/report.h"
+
+#include "cli/output.h"
+#include "cli/selection.h"
 
 enum { OPTION_ALL = 256, OPTION_EXPECTED, OPTION_FAIL_OVER, OPTION_TOP };
 enum { MAX_TOP = 100000 };
-
-struct arguments {
-	struct tg_reporting reporting;
-	int64_t fail_over;
-};
 
 static const struct argp_option options[] = {
 	{ "all", OPTION_ALL, NULL, 0, "One report for the busiest task of each CPU" },
@@ -21,8 +18,7 @@ static const struct argp_option options[] = {
 
 static error_t parse_option(int key, char *arg, struct argp_state *state)
 {
-	struct arguments *arguments = state->input;
-	struct tg_reporting *reporting = &arguments->reporting;
+	struct tg_reporting *reporting = state->input;
 
 	switch (key) {
 	case ARGP_KEY_INIT:
@@ -36,7 +32,7 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 		reporting->expected = tg_option_duration(state, "--expected", arg);
 		return 0;
 	case OPTION_FAIL_OVER:
-		arguments->fail_over = tg_option_duration(state, "--fail-over", arg);
+		tg_check_option(state, "--fail-over", tg_gate_parse(arg, &reporting->gate));
 		return 0;
 	case OPTION_TOP:
 		reporting->selection.query.top =
@@ -66,47 +62,16 @@ static const struct argp argp = {
 	.children = children,
 };
 
-/* A gate passes only on proof, so an interruption of unknown length trips it too. */
-static bool trips_gate(const struct tg_result *result, int64_t limit)
-{
-	TG_FREE char *target = tg_target_words(result);
-
-	if (result->verdict == TG_VERDICT_INCONCLUSIVE) {
-		tg_warn("--fail-over: %s: the verdict is inconclusive", target);
-		return true;
-	}
-	for (size_t i = 0; i < result->cause_count; i++) {
-		const struct tg_cause *cause = &result->causes[i];
-		int64_t longest = result->timed ? cause->max : TG_UNKNOWN;
-
-		if (tg_is_interruption(cause->kind, cause->name) &&
-		    (longest > limit || longest == TG_UNKNOWN)) {
-			TG_FREE char *words = tg_cause_words(cause->kind, cause->name);
-
-			tg_warn("--fail-over: %s: %s took %s", target, words,
-				longest == TG_UNKNOWN ? "an unknown time" :
-							tg_duration(longest).text);
-			return true;
-		}
-	}
-	return false;
-}
-
 int tg_report_main(int argc, char **argv)
 {
-	struct arguments arguments = { TG_REPORTING_DEFAULT, TG_UNKNOWN };
-	TG_AUTO(tg_study) *study = NULL;
-	int status = TG_EXIT_DONE;
+	struct tg_reporting reporting = TG_REPORTING_DEFAULT;
+	bool tripped = false;
 
-	argp_parse(&argp, argc, argv, 0, NULL, &arguments);
+	argp_parse(&argp, argc, argv, 0, NULL, &reporting);
 
-	struct tg_error *error = tg_reporting_study(&arguments.reporting, &study);
+	struct tg_error *error = tg_report_command(&reporting, &tripped);
 
-	if (error || (error = tg_reporting_write(&arguments.reporting, study)))
+	if (error)
 		return tg_fail(error, TG_EXIT_BAD_INPUT);
-	for (size_t i = 0; arguments.fail_over != TG_UNKNOWN && i < study->analysis->result_count;
-	     i++)
-		if (trips_gate(&study->analysis->results[i], arguments.fail_over))
-			status = TG_EXIT_OVER;
-	return status;
+	return tripped ? TG_EXIT_OVER : TG_EXIT_DONE;
 }

@@ -1,6 +1,14 @@
 sources += files(
+  'compare.c',
+  'gate.c',
   'instruments.c',
+  'messages.c',
+  'output.c',
   'program.c',
-  'reporting.c',
+  'report.c',
+  'skid.c',
+  'spikes.c',
+  'study.c',
+  'trim.c',
   'writable.c',
 )

@@ -1,4 +1,4 @@
-#include "commands/reporting.h"
+#include "commands/report.h"
 
 #include "analyzer/driver/measure.h"
 #include "capture/host/sites.h"
@@ -59,4 +59,14 @@ struct tg_error *tg_reporting_write(const struct tg_reporting *reporting, struct
 	for (size_t i = 0; i < analysis->result_count; i++)
 		tg_doc_destroy(docs[i]);
 	return error;
+}
+
+struct tg_error *tg_report_command(const struct tg_reporting *reporting, bool *tripped)
+{
+	TG_AUTO(tg_study) *study = NULL;
+
+	TG_TRY(tg_reporting_study(reporting, &study));
+	TG_TRY(tg_reporting_write(reporting, study));
+	*tripped = tg_gate_trips(&reporting->gate, study->analysis);
+	return NULL;
 }

@@ -1,13 +1,15 @@
 /* From trace files to a written report: all of `report`, and the last step of `record`. */
 #pragma once
 
-#include "cli/output.h"
-#include "cli/selection.h"
+#include "commands/gate.h"
+#include "commands/output.h"
+#include "commands/study.h"
 
 struct tg_reporting {
 	struct tg_selection selection;
 	struct tg_output output;
 	int64_t expected; /* or TG_UNKNOWN */
+	struct tg_gate gate;
 };
 
 #define TG_REPORTING_DEFAULT                                                        \
@@ -21,3 +23,6 @@ struct tg_error *tg_reporting_study(const struct tg_reporting *reporting, struct
 
 /* Writes one document for each target of the study. */
 struct tg_error *tg_reporting_write(const struct tg_reporting *reporting, struct tg_study *study);
+
+/* Both of those, and then the gate. */
+struct tg_error *tg_report_command(const struct tg_reporting *reporting, bool *tripped);
