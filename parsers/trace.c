@@ -93,6 +93,8 @@ static void add_input(struct trace *trace, const struct tg_part *part)
 		sum->overwritten = INT64_MAX;
 	sum->kernel_release = sum->kernel_release ?: input->kernel_release;
 	sum->arch = sum->arch ?: input->arch;
+	if (!sum->latency.tracer)
+		sum->latency = input->latency;
 	sum->recording = sum->recording ?: input->recording;
 	sum->trim = sum->trim ?: input->trim;
 }

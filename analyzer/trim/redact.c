@@ -112,7 +112,7 @@ static void redact_event(struct redactor *redactor, struct tg_event *event)
 	if (event->type == TG_EVENT_SWITCH) {
 		event->sched_switch.prev_comm = alias_of(redactor, event->sched_switch.prev_comm);
 		event->sched_switch.next_comm = alias_of(redactor, event->sched_switch.next_comm);
-	} else if (event->type >= TG_EVENT_WAKING && event->type <= TG_EVENT_RENAME) {
+	} else if (event->type >= TG_EVENT_WAKING && event->type <= TG_EVENT_SETPRIO) {
 		event->task.comm = alias_of(redactor, event->task.comm);
 	} else if (event->type == TG_EVENT_PAST && event->activity.type == TG_ACT_THREAD) {
 		event->activity.name = alias_of(redactor, event->activity.name);
@@ -128,6 +128,7 @@ static void copy_input(struct redactor *redactor)
 	struct tg_input *input = &redactor->source.input;
 
 	*input = redactor->plain->input;
+	input->latency.comm = alias_of(redactor, input->latency.comm);
 	input->recording = redactor->recording;
 	if (redactor->recording)
 		input->kernel_release = redactor->recording->kernel_release;

@@ -149,6 +149,7 @@ static bool is_expendable(const struct sifting *sifting, const struct tg_event *
 		       (time < description->whole_start || time >= description->whole_end);
 	return sifting->thinning >= TG_THIN_EVENTS &&
 	       (event->type == TG_EVENT_OTHER || event->type == TG_EVENT_QUEUE ||
+		(event->type >= TG_EVENT_EXIT && event->type <= TG_EVENT_THRESHOLD) ||
 		event->type == TG_EVENT_SAMPLE || event->type == TG_EVENT_USER_STACK ||
 		event->type == TG_EVENT_WAKING || event->type == TG_EVENT_WAKEUP);
 }

@@ -61,7 +61,7 @@ static uint64_t hash_event(const struct tg_event *event)
 			   (uint64_t)event->activity.cpu);
 	if (event->type == TG_EVENT_SWITCH)
 		return mix(hash, (uint64_t)event->sched_switch.next_pid);
-	if (event->type >= TG_EVENT_WAKING && event->type <= TG_EVENT_RENAME)
+	if (event->type >= TG_EVENT_WAKING && event->type <= TG_EVENT_SETPRIO)
 		return mix(hash, (uint64_t)event->task.pid);
 	return hash;
 }

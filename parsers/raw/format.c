@@ -6,6 +6,9 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "core/pattern.h"
+
+#define MAX_SYMBOLS 512
 #define MAX_FIELDS_SIZE (16 << 10)
 #define MAX_LINE_LENGTH 200
 
@@ -41,6 +44,7 @@ static const struct tracer_record {
 	  TG_DAT_KERNEL_STACK,
 	  { [TG_ROLE_MASK] = "caller", [TG_ROLE_NUMBER] = "size" } },
 	{ "user_stack", TG_DAT_USER_STACK, { [TG_ROLE_MASK] = "caller" } },
+	{ "print", TG_DAT_MESSAGE, { [TG_ROLE_STRING] = "buf" } },
 };
 
 int tg_dat_format_id(const char *text)
@@ -80,19 +84,58 @@ static bool suits(enum tg_role role, enum tg_dat_shape shape)
 	return role == TG_ROLE_MASK || shape <= TG_DAT_POINTER;
 }
 
+static struct tg_dat_field place_of(const struct tep_format_field *field)
+{
+	if (!field)
+		return (struct tg_dat_field){ 0 };
+	return (struct tg_dat_field){ (uint16_t)field->offset, (uint16_t)field->size,
+				      (uint8_t)shape_of(field) };
+}
+
+static const struct tep_format_field *find_field(struct tep_event *event, const char *pattern)
+{
+	const struct tep_format_field *field = event->format.fields;
+
+	while (field && !tg_matches(pattern, field->name))
+		field = field->next;
+	return field;
+}
+
+/* raw_syscalls has an array of six; the other events a field for each, after the number. */
+static struct tg_dat_field place_argument(struct tep_event *event, int index)
+{
+	const struct tep_format_field *field = find_field(event, "id|nr|__syscall_nr");
+	struct tg_dat_field place = place_of(field ? field->next : NULL);
+
+	if (place.shape == TG_DAT_ARRAY && (place.size == 6 * 4 || place.size == 6 * 8)) {
+		place.size /= 6;
+		place.offset += (uint16_t)(index * place.size);
+	} else {
+		for (int i = 0; field && i <= index; i++)
+			field = field->next;
+		place = place_of(field);
+		if (place.shape == TG_DAT_ABSENT || place.shape >= TG_DAT_ARRAY)
+			return (struct tg_dat_field){ 0 };
+	}
+	place.shape = TG_DAT_UNSIGNED;
+	return place;
+}
+
 static void place_fields(struct tg_dat_format *format, struct tep_event *event,
 			 const char *const names[TG_ROLES])
 {
 	for (enum tg_role role = 0; role < TG_ROLES; role++) {
-		const struct tep_format_field *field =
-			names[role] ? tep_find_field(event, names[role]) : NULL;
+		const char *name = names[role];
 
-		if (!field || !suits(role, shape_of(field)))
+		if (!name)
+			continue;
+		struct tg_dat_field place = *name == '@' ? place_argument(event, name[1] - '1') :
+							   place_of(find_field(event, name));
+
+		if (!suits(role, place.shape))
 			continue;
 		format->roles |= 1U << role;
-		format->fields[role] =
-			(struct tg_dat_field){ (uint16_t)field->offset, (uint16_t)field->size,
-					       (uint8_t)shape_of(field) };
+		format->fields[role] = place;
 	}
 }
 
@@ -105,6 +148,33 @@ static void read_states(struct tg_dat_format *format, const char *print_format)
 
 		if (bit && bit < 1UL << sizeof(format->states) && !strncmp(rest, ", \"", 3))
 			format->states[__builtin_ctzl(bit)] = rest[3];
+	}
+}
+
+/* __print_symbolic(REC->exit_reason, { 0x060, "interrupt" }, { 0x040 + 14, "PF excp" }) */
+static void read_symbols(struct tg_dat_format *format, const char *at, struct tg_names *names)
+{
+	static const char opening[] = "__print_symbolic(";
+	uint64_t tables = 0;
+
+	for (; *at && format->symbol_count < MAX_SYMBOLS; at++) {
+		tables += !strncmp(at, opening, strlen(opening));
+		if (*at != '{')
+			continue;
+		char *rest;
+		uint64_t value = strtoull(at + 1, &rest, 0);
+
+		if (!strncmp(rest, " + ", 3))
+			value += strtoull(rest + 3, &rest, 0);
+		if (strncmp(rest, ", \"", 3) != 0)
+			continue;
+		size_t length = strcspn(rest + 3, "\"");
+
+		if (length <= MAX_LINE_LENGTH)
+			*tg_append(format->symbols, format->symbol_count) =
+				(struct tg_dat_symbol){ tables - 1, value,
+							tg_names_intern(names, rest + 3, length) };
+		at = rest + 2 + length;
 	}
 }
 
@@ -177,5 +247,14 @@ struct tg_dat_format *tg_dat_format_parse(const char *text, struct tg_names *nam
 		return NULL;
 	if (format->tracepoint && format->tracepoint->type == TG_EVENT_SWITCH)
 		read_states(format, print_format);
+	if (format->tracepoint && format->tracepoint->type == TG_EVENT_GUEST_EXIT)
+		read_symbols(format, print_format, names);
 	return tg_take(format);
+}
+
+void tg_dat_format_destroy(struct tg_dat_format *format)
+{
+	if (format)
+		free(format->symbols);
+	free(format);
 }

@@ -28,6 +28,13 @@ enum tg_dat_kind {
 	TG_DAT_GRAPH_EXIT,
 	TG_DAT_KERNEL_STACK,
 	TG_DAT_USER_STACK,
+	TG_DAT_MESSAGE,
+};
+
+/* An entry of one of the __print_symbolic() tables in a format, which count from 0. */
+struct tg_dat_symbol {
+	uint64_t table, value;
+	const struct tg_name *name;
 };
 
 struct tg_dat_format {
@@ -40,10 +47,14 @@ struct tg_dat_format {
 	struct tg_dat_field fields[TG_ROLES];
 	/* sched_switch: the letter for each bit of prev_state, or 0. All 0 if the file has none. */
 	char states[16];
+	/* kvm_exit: the names of its reasons. */
+	struct tg_dat_symbol *symbols;
+	size_t symbol_count;
 };
 
 /* The number that records of this format start with, or -1. */
 int tg_dat_format_id(const char *text);
 
-/* The caller frees the format. NULL if the text is damaged. */
+/* NULL if the text is damaged. */
 struct tg_dat_format *tg_dat_format_parse(const char *text, struct tg_names *names);
+void tg_dat_format_destroy(struct tg_dat_format *format);

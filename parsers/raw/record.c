@@ -100,6 +100,27 @@ static char state_letter(const struct tg_dat_format *format, uint64_t bits)
 	return 'R';
 }
 
+/* isa is 1 for Intel, whose upper 16 bits are flags, and 2 for AMD. Others have one table. */
+static void name_exit_reason(const struct record *record, struct tg_values *values)
+{
+	const struct tg_dat_format *format = record->format;
+	uint64_t isa = unsigned_field(record, TG_ROLE_ARGUMENT);
+	uint64_t reason = unsigned_field(record, TG_ROLE_NUMBER);
+
+	if (isa == 1)
+		reason &= UINT16_MAX;
+	for (size_t i = 0; i < format->symbol_count; i++) {
+		const struct tg_dat_symbol *symbol = &format->symbols[i];
+
+		if (symbol->value == reason && symbol->table == (isa == 2)) {
+			values->string =
+				(struct tg_slice){ symbol->name->text, symbol->name->length };
+			values->present |= 1U << TG_ROLE_STRING;
+			return;
+		}
+	}
+}
+
 static size_t decode_tracepoint(const struct record *record, struct tg_event *event)
 {
 	const struct tg_dat_format *format = record->format;
@@ -133,6 +154,8 @@ static size_t decode_tracepoint(const struct record *record, struct tg_event *ev
 	}
 	if (format->states[0] && has_field(record, TG_ROLE_NUMBER))
 		values.state = state_letter(format, unsigned_field(record, TG_ROLE_NUMBER));
+	if (format->symbol_count && has_field(record, TG_ROLE_NUMBER))
+		name_exit_reason(record, &values);
 	return tg_tracepoint_fill(format->tracepoint, &values, &names->cache, event);
 }
 
@@ -240,6 +263,10 @@ static __attribute__((noinline)) size_t decode_rest(struct record record, struct
 		event->type = TG_EVENT_USER_STACK;
 		event->user_address = frame(&record, 0);
 		return 1;
+	case TG_DAT_MESSAGE:
+		if (has_field(&record, TG_ROLE_STRING))
+			tg_read_message(string_field(&record, TG_ROLE_STRING), event);
+		return 1;
 	default:
 		return record.format->tracepoint ? decode_tracepoint(&record, event) : 1;
 	}
@@ -329,7 +356,7 @@ struct tg_dat_decoding *tg_dat_decoding_create(const struct tg_dat_layout *layou
 void tg_dat_decoding_destroy(struct tg_dat_decoding *decoding)
 {
 	for (size_t id = 0; id < decoding->type_count; id++)
-		free(decoding->types[id].format);
+		tg_dat_format_destroy(decoding->types[id].format);
 	free(decoding->types);
 	tg_dat_names_deinit(&decoding->names);
 	free(decoding);

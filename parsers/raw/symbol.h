@@ -1,6 +1,9 @@
 /* Names for a reader's hot loop: a cache in front of the shared table, and bare function names. */
 #pragma once
 
+#include <stdbool.h>
+#include <string.h>
+
 #include "core/error.h"
 #include "core/name.h"
 
@@ -11,6 +14,11 @@ struct tg_slice {
 };
 
 #define TG_SLICE(literal) ((struct tg_slice){ "" literal, sizeof(literal) - 1 })
+
+static inline bool tg_slice_is(struct tg_slice slice, const char *text)
+{
+	return slice.length == strlen(text) && memcmp(slice.text, text, slice.length) == 0;
+}
 
 /* For one thread. Start with everything but names zeroed; there is nothing to release. */
 struct tg_name_cache {

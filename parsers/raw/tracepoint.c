@@ -1,8 +1,12 @@
 #include "parsers/raw/tracepoint.h"
 
+#include <ctype.h>
+#include <sched.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "model/ipi.h"
+#include "model/spelling.h"
 
 #define COMM_LENGTH 15
 #define TIMER_CPU_MASK 0x3ffff
@@ -27,7 +31,10 @@ static int32_t pid_of(const struct tg_filling *filling, enum tg_role role)
 
 static int16_t prio_of(const struct tg_filling *filling, enum tg_role role)
 {
-	return (int16_t)integer(filling, role, -1, INT16_MAX, TG_DEFAULT_PRIO);
+	int64_t prio = integer(filling, role, -1, INT16_MAX, TG_DEFAULT_PRIO);
+
+	/* The wakeup tracers keep it in an unsigned byte. */
+	return (int16_t)(prio == UINT8_MAX ? -1 : prio);
 }
 
 static int16_t cpu_of(const struct tg_filling *filling)
@@ -41,8 +48,10 @@ static const struct tg_name *string_of(const struct tg_filling *filling, enum tg
 
 	if (!tg_values_have(values, role))
 		return NULL;
-	return tg_cached_name(filling->cache,
-			      role == TG_ROLE_STRING ? values->string : values->next_string);
+
+	struct tg_slice text = role == TG_ROLE_STRING ? values->string : values->next_string;
+
+	return tg_slice_is(text, "<...>") ? NULL : tg_cached_name(filling->cache, text);
 }
 
 static const struct tg_name *constant(const struct tg_filling *filling, const char *text)
@@ -118,6 +127,17 @@ static void aim_timer(const struct tg_filling *filling)
 	activity->number = -1;
 }
 
+static void time_hrtimer(const struct tg_filling *filling)
+{
+	struct tg_activity_fields *activity = &filling->event->activity;
+	int64_t time = integer(filling, TG_ROLE_TIME, 0, INT64_MAX, TG_UNKNOWN);
+	int64_t soft_time = integer(filling, TG_ROLE_SOFT_TIME, 0, time, TG_UNKNOWN);
+
+	activity->timer_ns = time;
+	if (soft_time != TG_UNKNOWN)
+		activity->number = (int32_t)MIN(time - soft_time, INT32_MAX);
+}
+
 /* hwlat measures inside its loop and between two rounds of it, both in microseconds. */
 static void measure_stall(const struct tg_filling *filling)
 {
@@ -141,6 +161,87 @@ static void name_exec(const struct tg_filling *filling)
 	filling->event->task.comm = tg_cached_name(
 		filling->cache,
 		(struct tg_slice){ base, length < COMM_LENGTH ? length : COMM_LENGTH });
+}
+
+static void tell_clone(const struct tg_filling *filling)
+{
+	const struct tg_values *values = filling->values;
+
+	if (tg_values_have(values, TG_ROLE_ARGUMENT))
+		filling->event->task.clone = values->integers[TG_ROLE_ARGUMENT] & CLONE_THREAD ?
+						     TG_CLONE_THREAD :
+						     TG_CLONE_PROCESS;
+}
+
+static void change_prio(const struct tg_filling *filling)
+{
+	filling->event->task.old_prio = prio_of(filling, TG_ROLE_PRIO);
+	filling->event->task.prio = prio_of(filling, TG_ROLE_NEXT_PRIO);
+}
+
+/* The wakeup tracers' record has no names, and numbers its states where sched_switch has bits. */
+static void finish_tracer_switch(const struct tg_filling *filling)
+{
+	struct tg_event *event = filling->event;
+	int64_t state = integer(filling, TG_ROLE_NUMBER, 0, 8, -1);
+
+	if (!filling->values->state && state >= 0)
+		event->sched_switch.prev_state = "RSDTtXXPI"[state];
+	if (!event->sched_switch.prev_comm && event->sched_switch.prev_pid == event->pid)
+		event->sched_switch.prev_comm = event->comm;
+}
+
+static uint64_t bits_of(const struct tg_filling *filling, enum tg_role role)
+{
+	return (uint64_t)integer(filling, role, INT64_MIN, INT64_MAX, 0);
+}
+
+/* Text names the flags: "SPIN|MUTEX". */
+static void fill_contention(const struct tg_filling *filling)
+{
+	struct tg_lock_fields *lock = &filling->event->lock;
+	struct tg_slice names = filling->values->string;
+
+	lock->address = bits_of(filling, TG_ROLE_OBJECT);
+	lock->flags = (uint32_t)integer(filling, TG_ROLE_NUMBER, 0, TG_LOCK_MMAP - 1, 0);
+	if (!tg_values_have(filling->values, TG_ROLE_STRING))
+		return;
+	for (size_t bit = 0; bit < ARRAY_SIZE(tg_lock_flag_names); bit++) {
+		const char *name = tg_lock_flag_names[bit];
+
+		if (memmem(names.text, names.length, name, strlen(name)))
+			lock->flags |= 1U << bit;
+	}
+}
+
+static void fill_mmap_lock(const struct tg_filling *filling)
+{
+	struct tg_lock_fields *lock = &filling->event->lock;
+
+	lock->address = bits_of(filling, TG_ROLE_OBJECT);
+	lock->flags =
+		TG_LOCK_MMAP | (bits_of(filling, TG_ROLE_NUMBER) ? TG_LOCK_WRITE : TG_LOCK_READ);
+}
+
+static void name_guest_exit(const struct tg_filling *filling)
+{
+	filling->event->exit_reason = string_of(filling, TG_ROLE_STRING);
+}
+
+/* The record numbers the contexts from 0, and the tracer's own text names them. */
+static void fill_timerlat(const struct tg_filling *filling)
+{
+	const struct tg_name *word = string_of(filling, TG_ROLE_STRING);
+	int64_t context = integer(filling, TG_ROLE_NUMBER, 0, 2, -1);
+	int64_t latency = integer(filling, TG_ROLE_DURATION, 0, TG_TIME_MAX, -1);
+
+	for (size_t i = 0; word && i < ARRAY_SIZE(tg_timerlat_contexts); i++)
+		if (strcmp(word->text, tg_timerlat_contexts[i]) == 0)
+			context = (int64_t)i;
+	if (context >= 0 && latency >= 0)
+		filling->event->sample =
+			(struct tg_sample_fields){ latency,
+						   (uint8_t)(TG_SAMPLE_TIMERLAT_IRQ + context) };
 }
 
 static void name_tick_dependency(const struct tg_filling *filling)
@@ -172,6 +273,9 @@ static void keep_shootdown(const struct tg_filling *filling)
 #define CPU [TG_ROLE_CPU] =
 #define DURATION [TG_ROLE_DURATION] =
 #define PID [TG_ROLE_PID] =
+#define PRIO [TG_ROLE_PRIO] =
+#define TIME [TG_ROLE_TIME] =
+#define ARGUMENT [TG_ROLE_ARGUMENT] =
 #define OBJECT [TG_ROLE_OBJECT] =
 #define STRING [TG_ROLE_STRING] =
 #define FUNCTION [TG_ROLE_FUNCTION] =
@@ -183,14 +287,20 @@ static void keep_shootdown(const struct tg_filling *filling)
 #define X86_VECTOR(vector, activity) \
 	{ vector "_entry", BEGIN(activity), { NUMBER "vector" }, vector }, \
 	{ vector "_exit", END(activity), { NUMBER "vector" }, vector }
+#define WOKEN { STRING "comm", PID "pid", PRIO "prio", CPU "target_cpu" }
+#define SWITCHED { \
+	STRING "prev_comm", PID "prev_pid", PRIO "prev_prio", NUMBER "prev_state", \
+	[TG_ROLE_NEXT_STRING] = "next_comm", [TG_ROLE_NEXT_PID] = "next_pid", \
+	[TG_ROLE_NEXT_PRIO] = "next_prio" }
+#define TIMERLAT { NUMBER "context", DURATION "timer_latency" }, .refine = fill_timerlat
 
 static const struct tg_tracepoint tracepoints[] = {
 	{ "user_enter", TG_EVENT_USER_ENTER },
 	{ "user_exit", TG_EVENT_USER_EXIT },
 
-	{ "sys_enter", BEGIN(SYSCALL), { NUMBER "id" } },
+	{ "sys_enter", BEGIN(SYSCALL), { NUMBER "id", OBJECT "@1", ARGUMENT "@2" } },
 	{ "sys_exit", END(SYSCALL), { NUMBER "id" } },
-	{ "sys_enter_*", BEGIN(SYSCALL), .refine = name_syscall },
+	{ "sys_enter_*", BEGIN(SYSCALL), { OBJECT "@1", ARGUMENT "@2" }, .refine = name_syscall },
 	{ "sys_exit_*", END(SYSCALL), .refine = name_syscall },
 	{ "page_fault_user", BEGIN(FAULT), { OBJECT "ip" }, "page_fault" },
 
@@ -226,8 +336,11 @@ static const struct tg_tracepoint tracepoints[] = {
 	{ "csd_queue_cpu", QUEUE(CALL), { FUNCTION "func", OBJECT "csd", CPU "cpu" } },
 	{ "csd_function_entry", BEGIN(CALL), { FUNCTION "func", OBJECT "csd" } },
 	{ "csd_function_exit", END(CALL), { FUNCTION "func", OBJECT "csd" } },
-	{ "hrtimer_start", QUEUE(HRTIMER), { FUNCTION "function", OBJECT "hrtimer" } },
-	{ "hrtimer_expire_entry", BEGIN(HRTIMER), { FUNCTION "function", OBJECT "hrtimer" } },
+	{ "hrtimer_start", QUEUE(HRTIMER),
+	  { FUNCTION "function", OBJECT "hrtimer", TIME "expires",
+	    [TG_ROLE_SOFT_TIME] = "softexpires" }, .refine = time_hrtimer },
+	{ "hrtimer_expire_entry", BEGIN(HRTIMER),
+	  { FUNCTION "function", OBJECT "hrtimer", TIME "now" }, .refine = time_hrtimer },
 	{ "hrtimer_expire_exit", END(HRTIMER), { OBJECT "hrtimer" } },
 	{ "timer_start", QUEUE(TIMER),
 	  { FUNCTION "function", OBJECT "timer", CPU "cpu", NUMBER "flags" }, .refine = aim_timer },
@@ -240,19 +353,39 @@ static const struct tg_tracepoint tracepoints[] = {
 	{ "workqueue_execute_start", BEGIN(WORK), { FUNCTION "function", OBJECT "work" } },
 	{ "workqueue_execute_end", END(WORK), { FUNCTION "function", OBJECT "work" } },
 
-	{ "sched_switch", TG_EVENT_SWITCH, .fields = {
-		STRING "prev_comm", PID "prev_pid", [TG_ROLE_PRIO] = "prev_prio",
-		NUMBER "prev_state", [TG_ROLE_NEXT_STRING] = "next_comm",
-		[TG_ROLE_NEXT_PID] = "next_pid", [TG_ROLE_NEXT_PRIO] = "next_prio" } },
-	{ "sched_waking", TG_EVENT_WAKING, 0, { STRING "comm", PID "pid", CPU "target_cpu" } },
-	{ "sched_wakeup_new", TG_EVENT_WAKING, 0, { STRING "comm", PID "pid", CPU "target_cpu" } },
-	{ "sched_wakeup", TG_EVENT_WAKEUP, 0, { STRING "comm", PID "pid", CPU "target_cpu" } },
+	{ "sched_switch", TG_EVENT_SWITCH, 0, SWITCHED },
+	{ "sched_waking", TG_EVENT_WAKING, 0, WOKEN },
+	{ "sched_wakeup_new", TG_EVENT_WAKING, 0, WOKEN },
+	{ "sched_wakeup", TG_EVENT_WAKEUP, 0, WOKEN },
 	{ "sched_migrate_task", TG_EVENT_MIGRATE, 0, { STRING "comm", PID "pid", CPU "dest_cpu" } },
 	{ "sched_process_fork", TG_EVENT_FORK, 0, { STRING "child_comm", PID "child_pid" } },
-	{ "task_newtask", TG_EVENT_FORK, 0, { STRING "comm", PID "pid" } },
+	{ "task_newtask", TG_EVENT_FORK, 0, { STRING "comm", PID "pid", ARGUMENT "clone_flags" },
+	  .refine = tell_clone },
 	{ "sched_process_exec", TG_EVENT_EXEC, 0, { STRING "filename", PID "pid" },
 	  .refine = name_exec },
 	{ "task_rename", TG_EVENT_RENAME, 0, { STRING "newcomm", PID "pid" } },
+	{ "sched_process_exit", TG_EVENT_EXIT, 0, { STRING "comm", PID "pid" } },
+	{ "sched_pi_setprio", TG_EVENT_SETPRIO, 0,
+	  { STRING "comm", PID "pid", PRIO "oldprio", [TG_ROLE_NEXT_PRIO] = "newprio" },
+	  .refine = change_prio },
+	/* The two ends of a wakeup tracer's trace. */
+	{ "wakeup", TG_EVENT_WAKEUP, 0, { PID "next_pid", PRIO "next_prio", CPU "next_cpu" } },
+	{ "context_switch", TG_EVENT_SWITCH, 0, SWITCHED, .refine = finish_tracer_switch },
+
+	{ "contention_begin", TG_EVENT_LOCK_WAIT, 0, { OBJECT "lock_addr", NUMBER "flags" },
+	  .refine = fill_contention },
+	{ "contention_end", TG_EVENT_LOCK_TAKEN, 0, { OBJECT "lock_addr" },
+	  .refine = fill_contention },
+	{ "mmap_lock_start_locking", TG_EVENT_LOCK_WAIT, 0, { OBJECT "mm", NUMBER "write" },
+	  .refine = fill_mmap_lock },
+	{ "mmap_lock_acquire_returned", TG_EVENT_LOCK_TAKEN, 0, { OBJECT "mm", NUMBER "write" },
+	  .refine = fill_mmap_lock },
+	{ "block_rq_issue", TG_EVENT_BLOCK_IO },
+	{ "block_rq_complete", TG_EVENT_BLOCK_IO },
+	{ "kvm_entry", TG_EVENT_GUEST_ENTER },
+	/* A binary record's reason is a number in the table that its isa picks; arm64 has ret. */
+	{ "kvm_exit", TG_EVENT_GUEST_EXIT, 0, { NUMBER "exit_reason|ret", ARGUMENT "isa" },
+	  .refine = name_guest_exit },
 
 	{ "tick_stop", TG_EVENT_TICK_STOP, 0, { NUMBER "dependency", STRING "dependency" },
 	  .refine = name_tick_dependency },
@@ -268,8 +401,8 @@ static const struct tg_tracepoint tracepoints[] = {
 	{ "osnoise", TG_EVENT_SAMPLE },
 	{ "osnoise_sample", TG_EVENT_SAMPLE },
 	{ "sample_threshold", TG_EVENT_SAMPLE },
-	{ "timerlat", TG_EVENT_SAMPLE },
-	{ "timerlat_sample", TG_EVENT_SAMPLE },
+	{ "timerlat", TG_EVENT_SAMPLE, 0, TIMERLAT },
+	{ "timerlat_sample", TG_EVENT_SAMPLE, 0, TIMERLAT },
 	/* Any of them, or one of perf's, in a trimmed file. */
 	{ "tracegap_sample", TG_EVENT_SAMPLE },
 };
@@ -294,7 +427,8 @@ static void fill_activity(const struct tg_filling *filling)
 
 	*activity = (struct tg_activity_fields){
 		.name = string_of(filling, TG_ROLE_STRING),
-		.object = (uint64_t)integer(filling, TG_ROLE_OBJECT, INT64_MIN, INT64_MAX, 0),
+		.object = bits_of(filling, TG_ROLE_OBJECT),
+		.argument = bits_of(filling, TG_ROLE_ARGUMENT),
 		.number = (int32_t)integer(filling, TG_ROLE_NUMBER, 0, INT32_MAX, -1),
 		.cpu = cpu_of(filling),
 		.type = (uint8_t)tracepoint->activity,
@@ -352,12 +486,40 @@ static void fill_task(const struct tg_filling *filling)
 		.comm = string_of(filling, TG_ROLE_STRING),
 		.pid = pid_of(filling, TG_ROLE_PID),
 		.cpu = cpu_of(filling),
+		.prio = prio_of(filling, TG_ROLE_PRIO),
 	};
 	/* Some kernels leave the pid out of task_rename. */
 	if (event->task.pid == TG_NO_PID && event->type == TG_EVENT_RENAME)
 		event->task.pid = event->pid;
 	if (event->task.pid == TG_NO_PID)
 		event->type = TG_EVENT_OTHER;
+}
+
+/* The number after the prefix, or -1. */
+static int64_t number_after(struct tg_slice text, const char *prefix)
+{
+	size_t length = strlen(prefix);
+	char digits[16] = "";
+
+	if (text.length <= length || memcmp(text.text, prefix, length) != 0 ||
+	    !isdigit((unsigned char)text.text[length]))
+		return -1;
+	memcpy(digits, text.text + length, MIN(text.length - length, sizeof(digits) - 1));
+	return strtoll(digits, NULL, 10);
+}
+
+void tg_read_message(struct tg_slice message, struct tg_event *event)
+{
+	int64_t latency = number_after(message, "hit latency threshold (");
+	int64_t cpu = number_after(message, "stop tracing hit on cpu ");
+
+	if (latency >= 0)
+		event->threshold = (struct tg_threshold_fields){ latency, TG_NO_CPU };
+	else if (cpu >= 0 && cpu < TG_MAX_CPUS)
+		event->threshold = (struct tg_threshold_fields){ TG_UNKNOWN, (int16_t)cpu };
+	else
+		return;
+	event->type = TG_EVENT_THRESHOLD;
 }
 
 static size_t spread_mask(const struct tg_cpuset *mask, struct tg_event *events)
@@ -388,7 +550,7 @@ size_t tg_tracepoint_fill(const struct tg_tracepoint *tracepoint, const struct t
 		fill_activity(&filling);
 	else if (type == TG_EVENT_SWITCH)
 		fill_switch(&filling);
-	else if (type >= TG_EVENT_WAKING && type <= TG_EVENT_RENAME)
+	else if (type >= TG_EVENT_WAKING && type <= TG_EVENT_SETPRIO)
 		fill_task(&filling);
 	if (tracepoint->refine)
 		tracepoint->refine(&filling);

@@ -17,7 +17,10 @@ enum tg_role {
 	TG_ROLE_PRIO,
 	TG_ROLE_NEXT_PID,
 	TG_ROLE_NEXT_PRIO,
-	/* An address. */
+	TG_ROLE_TIME,
+	TG_ROLE_SOFT_TIME,
+	/* Bits, which text has in hexadecimal, and an address. */
+	TG_ROLE_ARGUMENT,
 	TG_ROLE_OBJECT,
 	/* An array of characters, or a pointer to one; leave it out if the field is neither. */
 	TG_ROLE_STRING,
@@ -66,7 +69,10 @@ struct tg_tracepoint {
 	const char *name;
 	enum tg_event_type type;
 	enum tg_activity activity;
-	/* The kernel's name of the field for each role, or NULL. Any of them may be absent. */
+	/*
+	 * The kernel's name of the field for each role, or NULL. Any of them may be absent.
+	 * "@1" is a syscall's first argument, whatever it is called.
+	 */
 	const char *fields[TG_ROLES];
 	/* The activity's name, where no field gives one. */
 	const char *label;
@@ -76,6 +82,9 @@ struct tg_tracepoint {
 
 /* NULL for a tracepoint that is only TG_EVENT_OTHER. It searches, so keep the answer. */
 const struct tg_tracepoint *tg_tracepoint_find(const char *name);
+
+/* Makes the event a TG_EVENT_THRESHOLD, if that is what this message of a program or tracer is. */
+void tg_read_message(struct tg_slice message, struct tg_event *event);
 
 /* A mask of CPUs takes one event for every 64. */
 #define TG_MAX_RECORD_EVENTS (TG_MAX_CPUS / 64)

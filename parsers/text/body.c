@@ -117,6 +117,12 @@ bool tg_body_read_named(const struct tg_reading *reading, struct tg_slice name, 
 	return true;
 }
 
+static bool read_fields(const struct tg_reading *reading, struct tg_slice name, struct tg_scan scan)
+{
+	tg_fields_read(reading, name, scan);
+	return true;
+}
+
 /* Bodies that do not start with a name. */
 static bool read_nameless(const struct tg_reading *reading, struct tg_scan scan)
 {
@@ -134,16 +140,18 @@ static bool read_nameless(const struct tg_reading *reading, struct tg_scan scan)
 
 	if (reading->line->bare || !tg_take_decimal(&ahead, INT64_MAX, &number))
 		return false;
-	if (numbered && tg_take_token(&ahead, "inner/outer")) {
-		tg_fields_read(reading, TG_SLICE("hwlat"), scan);
-		return true;
-	}
+	if (numbered && tg_take_token(&ahead, "inner/outer"))
+		return read_fields(reading, TG_SLICE("hwlat"), scan);
 	if (numbered)
 		return tg_take_token(&ahead, "context") &&
-		       set_event(reading, TG_EVENT_SAMPLE, TG_SLICE("timerlat"));
-	/* The wakeup tracers: "0:120:R   + [003]  2389: 94:R sleep". */
+		       read_fields(reading, TG_SLICE("timerlat"), scan);
+	/* The wakeup tracers: "0:120:R   + [003]  2389: 94:R sleep", and the same with "==>". */
 	if (tg_take_text(&ahead, ":") && tg_slice_find(tg_rest(ahead), " ["))
-		return set_event(reading, TG_EVENT_OTHER, TG_SLICE("context_switch"));
+		return read_fields(reading,
+				   tg_slice_find(tg_rest(ahead), "+ [") ?
+					   TG_SLICE("wakeup") :
+					   TG_SLICE("context_switch"),
+				   scan);
 	/* osnoise's table starts with the run time and the noise. */
 	return tg_take_spaces(&ahead) && tg_take_decimal(&ahead, INT64_MAX, &number) &&
 	       set_event(reading, TG_EVENT_SAMPLE, TG_SLICE("osnoise"));

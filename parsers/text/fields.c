@@ -12,23 +12,40 @@ struct tg_spelling {
 	const char *tracepoint, *pattern;
 };
 
-#define KERNEL_WAKEUP "comm=%s pid=%p prio=%*target_cpu=%c"
-#define PLUGIN_WAKEUP "%s:%p [%r]%*CPU:%c"
+#define KERNEL_SWITCH \
+	"prev_comm=%s prev_pid=%p prev_prio=%r prev_state=%t %*next_comm=%S next_pid=%P next_prio=%R"
+/* The second is for files that were trimmed without the priority. */
+#define WAKEUP(tracepoint)                                             \
+	{ tracepoint, "comm=%s pid=%p prio=%r %*target_cpu=%c" },      \
+		{ tracepoint, "comm=%s pid=%p prio=%*target_cpu=%c" }, \
+	{                                                              \
+		tracepoint, "%s:%p [%r]%*CPU:%c"                       \
+	}
 
 /* Those of one tracepoint stand together. A name may hold " pid=", so comms are spelled out. */
 static const struct tg_spelling spellings[] = {
-	{ "sched_switch", "prev_comm=%s prev_pid=%p prev_prio=%r prev_state=%t %*next_comm=%S "
-			  "next_pid=%P next_prio=%R" },
+	{ "sched_switch", KERNEL_SWITCH },
 	{ "sched_switch", "%s:%p [%r] %t ==> %S:%P [%R]" },
-	{ "sched_waking", KERNEL_WAKEUP },
-	{ "sched_waking", PLUGIN_WAKEUP },
-	{ "sched_wakeup", KERNEL_WAKEUP },
-	{ "sched_wakeup", PLUGIN_WAKEUP },
-	{ "sched_wakeup_new", KERNEL_WAKEUP },
-	{ "sched_wakeup_new", PLUGIN_WAKEUP },
+	{ "context_switch", "%p:%r:%t ==> [%_ %P:%R:%_ %S" },
+	{ "context_switch", "%p:%r:%t ==> [%_ %P:%R:" },
+	{ "context_switch", "%p:%r:%t ==> %P:%R:" },
+	{ "context_switch", KERNEL_SWITCH },
+	WAKEUP("sched_waking"),
+	WAKEUP("sched_wakeup"),
+	WAKEUP("sched_wakeup_new"),
+	{ "wakeup", "%*+ [%c] %p:%r:%_ %s" },
+	{ "wakeup", "%*+ [%c] %p:%r:" },
+	{ "wakeup", "%*==+ %p:%r:%_ [%c]" },
+	WAKEUP("wakeup"),
 	{ "sched_migrate_task", "comm=%s pid=%p prio=%*dest_cpu=%c" },
 	{ "sched_process_exec", "filename=%s pid=%p old_pid=" },
+	{ "sched_process_exit", "comm=%s pid=%p prio=" },
+	{ "sched_pi_setprio", "comm=%s pid=%p oldprio=%r newprio=%R" },
+	{ "sys_enter", "NR %n (%o, %a" },
 	{ "sys_enter", "NR %n (" },
+	{ "sys_enter_*", "%*: %o, %*: %a" },
+	{ "sys_enter_*", "%*: %o" },
+	{ "sys_enter_*", "" },
 	{ "sys_exit", "NR %n =" },
 	/* The first three end at a poster's remark, a log's prefix or a fence. */
 	{ "irq_handler_entry", "irq=%n name=%s [" },
@@ -50,6 +67,12 @@ static const struct tg_spelling spellings[] = {
 	{ "thread_noise", "%s:%n start %_ duration %d ns" },
 	{ "hwlat", "#%_ inner/outer(us): %d/%n " },
 	{ "hwlat", "cnt:%*inner:%d outer:%n" },
+	{ "timerlat", "#%_ context %s timer_latency %d ns" },
+	{ "timerlat", "seq:%_ context:%n timer_latency:%d" },
+	{ "contention_begin", "%o (flags=%s)" },
+	{ "contention_end", "%o (ret=" },
+	{ "kvm_exit", "%*reason %s rip " },
+	{ "kvm_exit", "%s: HSR_EC:" },
 	{ NULL },
 };
 
@@ -68,6 +91,7 @@ static enum tg_role role_of(char letter)
 		[TG_ROLE_PID] = 'p',	     [TG_ROLE_PRIO] = 'r',     [TG_ROLE_NEXT_PID] = 'P',
 		[TG_ROLE_NEXT_PRIO] = 'R',   [TG_ROLE_OBJECT] = 'o',   [TG_ROLE_STRING] = 's',
 		[TG_ROLE_NEXT_STRING] = 'S', [TG_ROLE_FUNCTION] = 'f', [TG_ROLE_MASK] = 'm',
+		[TG_ROLE_ARGUMENT] = 'a',
 	};
 	const char *found = memchr(letters, letter, sizeof(letters));
 
@@ -141,14 +165,16 @@ static bool take_value(struct fields *fields, enum tg_role role, struct tg_scan 
 		fields->values.present |= 1U << role;
 		return true;
 	}
-	if (role == TG_ROLE_OBJECT) {
+	if (role >= TG_ROLE_ARGUMENT) {
 		/* "(____ptrval____)" until the kernel can hash pointers, or "(null)". */
 		if (!tg_take_hex(scan, &address) &&
 		    !(tg_take_token(scan, "(") && tg_take_through(scan, ')')))
 			return false;
 		integer = (int64_t)address;
-	} else if (!tg_take_integer(scan, &integer)) {
-		return false;
+	} else if (tg_take_spaces(scan), !tg_take_integer(scan, &integer)) {
+		integer = tg_take_text(scan, "true");
+		if (!integer && !tg_take_text(scan, "false"))
+			return false;
 	}
 	tg_values_set(&fields->values, role, integer);
 	return true;
@@ -277,8 +303,8 @@ static const struct tg_known_event *look_up(struct tg_line_reader *reader,
 
 	if (known->name != name) {
 		*known = (struct tg_known_event){ name, tg_tracepoint_find(name->text), spellings };
-		while (known->spellings->tracepoint &&
-		       strcmp(known->spellings->tracepoint, name->text) != 0)
+		while (known->tracepoint && known->spellings->tracepoint &&
+		       strcmp(known->spellings->tracepoint, known->tracepoint->name) != 0)
 			known->spellings++;
 	}
 	return known;
@@ -290,7 +316,7 @@ static bool read_values(struct fields *fields, const struct tg_known_event *know
 {
 	const struct tg_spelling *spelling = known->spellings;
 
-	for (; spelling->tracepoint && strcmp(spelling->tracepoint, known->name->text) == 0;
+	for (; spelling->tracepoint && strcmp(spelling->tracepoint, known->tracepoint->name) == 0;
 	     spelling++) {
 		if (match(fields, spelling->pattern, scan))
 			return true;
@@ -320,8 +346,14 @@ void tg_fields_read(const struct tg_reading *reading, struct tg_slice name, stru
 
 	const struct tg_known_event *known = look_up(reading->reader, reading->event->name);
 
-	if (!known->tracepoint)
+	if (!known->tracepoint) {
+		/* trace-cmd and perf name the writer after "print:". */
+		if (tg_slice_is(name, "print"))
+			tg_take_through(&scan, ':');
+		tg_take_spaces(&scan);
+		tg_read_message(tg_rest(scan), reading->event);
 		return;
+	}
 	if (known->tracepoint->type == TG_EVENT_USER_ENTER ||
 	    known->tracepoint->type == TG_EVENT_USER_EXIT) {
 		/* They print nothing, but for the unused field that trace-cmd report -R shows. */

@@ -135,16 +135,22 @@ void tg_set_task(const struct tg_reading *reading, struct tg_slice comm, int64_t
 		reading->event->comm = tg_cached_name(&reading->reader->cache, comm);
 }
 
-static void take_tgid(struct tg_scan *scan)
+/* "(    179)", or "(-------)" where the kernel has forgotten it. */
+static void take_tgid(struct tg_scan *scan, struct tg_event *event)
 {
 	struct tg_scan ahead = *scan;
+	int64_t tgid = 0;
 
+	event->tgid = 0;
 	if (!tg_take_text(&ahead, "("))
 		return;
-	while (tg_is_one_of(tg_peek(&ahead), " -0123456789"))
+	while (tg_is_one_of(tg_peek(&ahead), " -"))
 		ahead.at++;
-	if (tg_take_text(&ahead, ")"))
-		*scan = ahead;
+	tg_take_decimal(&ahead, INT32_MAX, &tgid);
+	if (!tg_take_token(&ahead, ")"))
+		return;
+	event->tgid = (int32_t)tgid;
+	*scan = ahead;
 	tg_take_spaces(scan);
 }
 
@@ -184,7 +190,7 @@ static bool take_columns(const struct tg_reading *reading, struct tg_scan *scan)
 	event->context = event->flags = event->preempt_depth = 0;
 	line->flags = (struct tg_slice){ 0 };
 	tg_take_spaces(scan);
-	take_tgid(scan);
+	take_tgid(scan, event);
 	take_cpu_and_flags(scan, line);
 	tg_take_spaces(scan);
 	if (!tg_take_timestamp(scan, line))

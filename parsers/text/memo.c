@@ -23,7 +23,7 @@ struct layout {
 	/* The time with all the changing digits zero. */
 	int64_t base, step;
 	const struct tg_name *comm;
-	int32_t pid;
+	int32_t pid, tgid;
 	int16_t cpu;
 	/* Of the word that starts with the flags, and the word that ends in the digits. */
 	uint8_t flags_offset, digits_offset;
@@ -186,6 +186,7 @@ static void learn_layout(struct tg_memo *memo, const struct tg_line *line)
 		.step = line->step,
 		.comm = event->comm,
 		.pid = event->pid,
+		.tgid = event->tgid,
 		.cpu = event->cpu,
 		.flags_offset = (uint8_t)flags_offset,
 		.digits_offset = (uint8_t)(digits_end - WORD),
@@ -256,6 +257,7 @@ SPECIALIZED const char *read_line(struct tg_memo *memo, const struct layout *lay
 	event->comm = layout->comm;
 	event->text = line;
 	event->pid = layout->pid;
+	event->tgid = layout->tgid;
 	event->cpu = layout->cpu;
 	event->context = flags->context;
 	event->flags = flags->flags;

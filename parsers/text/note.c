@@ -104,6 +104,69 @@ void tg_note_apply(struct tg_scan scan, struct tg_names *names, struct tg_input 
 	}
 }
 
+/* "servo-3310 (uid:0 nice:0 policy:1 rt_prio:70)" */
+static void read_latency_task(struct tg_scan scan, struct tg_name_cache *cache,
+			      struct tg_latency_header *header)
+{
+	const char *end = tg_slice_find(tg_rest(scan), " (uid:") ?: scan.end;
+	const char *dash = memrchr(scan.at, '-', (size_t)(end - scan.at));
+	int64_t pid;
+
+	if (!dash || !tg_take_decimal(&(struct tg_scan){ dash + 1, end }, INT32_MAX, &pid))
+		return;
+	header->pid = (int32_t)pid;
+	if (dash > scan.at)
+		header->comm = tg_cached_name(cache, tg_between(scan.at, dash));
+}
+
+/* "512 us, #8/8, CPU#2 | (M:preempt_rt" */
+static void read_latency(struct tg_scan scan, struct tg_latency_header *header)
+{
+	const char *label = tg_slice_find(tg_rest(scan), "CPU#");
+	int64_t us, cpu;
+
+	if (tg_take_decimal(&scan, TG_TIME_MAX / TG_US, &us))
+		header->latency_ns = us * TG_US;
+	if (label && tg_take_decimal(&(struct tg_scan){ label + strlen("CPU#"), scan.end },
+				     TG_MAX_CPUS - 1, &cpu))
+		header->cpu = (int)cpu;
+}
+
+static bool take_label(struct tg_scan *scan, const char *label)
+{
+	return tg_take_token(scan, label) && tg_take_spaces(scan);
+}
+
+void tg_note_latency(struct tg_scan scan, struct tg_name_cache *cache,
+		     struct tg_latency_header *header)
+{
+	static const char *const tracers[] = {
+		"wakeup", "wakeup_rt", "wakeup_dl", "irqsoff", "preemptoff", "preemptirqsoff",
+	};
+
+	if (!take_label(&scan, "#"))
+		return;
+	if (!header->tracer) {
+		bool labelled = take_label(&scan, "tracer:");
+		struct tg_slice word = tg_take_word(&scan);
+
+		for (size_t i = 0; i < ARRAY_SIZE(tracers); i++)
+			if (tg_slice_is(word, tracers[i]) &&
+			    (labelled || tg_take_token(&scan, "latency trace")))
+				*header = (struct tg_latency_header){ tg_cached_name(cache, word),
+								      TG_UNKNOWN, TG_NO_CPU,
+								      TG_NO_PID };
+	} else if (take_label(&scan, "latency:")) {
+		read_latency(scan, header);
+	} else if (take_label(&scan, "| task:")) {
+		read_latency_task(scan, cache, header);
+	} else if (take_label(&scan, "=> started at:")) {
+		header->started_at = tg_function_name(cache, tg_rest(scan));
+	} else if (take_label(&scan, "=> ended at:")) {
+		header->ended_at = tg_function_name(cache, tg_rest(scan));
+	}
+}
+
 bool tg_take_loss(struct tg_scan *scan, struct tg_event *event)
 {
 	struct tg_scan ahead = *scan;

@@ -10,6 +10,10 @@ bool tg_is_note(struct tg_scan scan);
 /* Adds what the note says of the machine or of overwritten records, if anything. */
 void tg_note_apply(struct tg_scan scan, struct tg_names *names, struct tg_input *input);
 
+/* Adds what the note says, if it is a line of a latency tracer's header. Start with it zeroed. */
+void tg_note_latency(struct tg_scan scan, struct tg_name_cache *cache,
+		     struct tg_latency_header *header);
+
 /* The header line that counts the records, and so shows whether any were overwritten. */
 bool tg_take_record_counts(struct tg_scan *scan, int64_t *overwritten);
 

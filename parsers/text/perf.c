@@ -10,11 +10,17 @@
 #define MAX_EVENT_NAME 128
 
 /* "177", "170/177", or -1 for a task that has exited. */
-static bool take_thread(struct tg_scan *scan, int64_t *tid)
+static bool take_thread(struct tg_scan *scan, int64_t *tgid, int64_t *tid)
 {
-	return tg_take_integer(scan, tid) &&
-	       (!tg_take_text(scan, "/") || tg_take_integer(scan, tid)) && *tid >= TG_NO_PID &&
-	       *tid <= INT32_MAX && tg_take_spaces(scan);
+	*tgid = 0;
+	if (!tg_take_integer(scan, tid))
+		return false;
+	if (tg_take_text(scan, "/")) {
+		*tgid = *tid > 0 && *tid <= INT32_MAX ? *tid : 0;
+		if (!tg_take_integer(scan, tid))
+			return false;
+	}
+	return *tid >= TG_NO_PID && *tid <= INT32_MAX && tg_take_spaces(scan);
 }
 
 static bool take_columns(const struct tg_reading *reading, struct tg_scan *scan)
@@ -23,19 +29,20 @@ static bool take_columns(const struct tg_reading *reading, struct tg_scan *scan)
 
 	for (;;) {
 		struct tg_slice comm = tg_between(start, scan->at);
-		int64_t tid;
+		int64_t tgid, tid;
 
 		tg_take_spaces(scan);
 
 		struct tg_scan ahead = *scan;
 
 		reading->event->cpu = TG_NO_CPU;
-		if (comm.length && take_thread(&ahead, &tid) &&
+		if (comm.length && take_thread(&ahead, &tgid, &tid) &&
 		    (!tg_take_cpu(&ahead, reading->event) || tg_take_spaces(&ahead)) &&
 		    tg_take_timestamp(&ahead, reading->line) && reading->line->unit == TG_UNIT_NS) {
 			/* A name that perf does not know is ":177". */
 			comm.length *= comm.text[0] != ':';
 			tg_set_task(reading, comm, tid);
+			reading->event->tgid = (int32_t)tgid;
 			*scan = ahead;
 			return true;
 		}

@@ -26,11 +26,6 @@ static inline struct tg_slice tg_rest(struct tg_scan scan)
 	return tg_between(scan.at, scan.end);
 }
 
-static inline bool tg_slice_is(struct tg_slice slice, const char *text)
-{
-	return slice.length == strlen(text) && memcmp(slice.text, text, slice.length) == 0;
-}
-
 /* Where the text first occurs, or NULL. */
 static inline const char *tg_slice_find(struct tg_slice slice, const char *text)
 {

@@ -3,6 +3,7 @@
 #include "parsers/mail/cut.h"
 #include "parsers/mail/posted.h"
 #include "parsers/text/lines.h"
+#include "parsers/text/note.h"
 #include "parsers/text/pipeline.h"
 #include "parsers/text/stitch.h"
 
@@ -41,6 +42,8 @@ static struct tg_error *survey_line(struct text *text, struct survey *survey, st
 	if (tg_take_text(&scan, "cpus="))
 		input->format = TG_FORMAT_TRACE_CMD;
 	tg_line_read(&survey->reader, slice, &line);
+	if (line.kind == TG_LINE_NOTE && !survey->records)
+		tg_note_latency(tg_scan_of(slice), &survey->reader.cache, &input->latency);
 	if (line.kind != TG_LINE_RECORD)
 		return NULL;
 	survey->records++;
@@ -96,6 +99,7 @@ static void begin_reading(struct text *text)
 		.excerpt = text->was_posted,
 		.kernel_release = recording ? recording->kernel_release : NULL,
 		.arch = recording ? recording->arch : NULL,
+		.latency = input->latency,
 		.recording = recording,
 		.trim = text->trim,
 	};

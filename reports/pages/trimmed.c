@@ -64,6 +64,7 @@ char *tg_trimmed_header(const struct tg_analysis *analysis, const struct tg_trim
 	TG_FREE char *words = tg_target_words(result);
 	TG_FREE char *target = tg_escape_ascii(words);
 	TG_FREE char *json = tg_trim_encode(trim);
+	TG_FREE char *latency = tg_ftrace_latency_header(&input->latency);
 	char *text = tg_format("# tracer: %s\n#\n# Trimmed for `tracegap report`: %s",
 			       trim->functions ? "function" : "nop", target);
 
@@ -75,7 +76,7 @@ char *tg_trimmed_header(const struct tg_analysis *analysis, const struct tg_trim
 		  "# names, pointers are tokens, and unused fields are gone.\n");
 	if (dropped)
 		tg_concat(&text, "# Left out: %s.\n", dropped);
-	tg_concat(&text, "#\n" TG_TRIM_COMMENT "%s\n", json);
+	tg_concat(&text, "#\n%s" TG_TRIM_COMMENT "%s\n", latency, json);
 	if (input->recording) {
 		TG_FREE char *recording = encode_recording(input->recording, result, keeps_start);
 

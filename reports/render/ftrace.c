@@ -7,6 +7,7 @@
 #include "core/hash.h"
 #include "core/pattern.h"
 #include "model/ipi.h"
+#include "model/spelling.h"
 #include "reports/pages/wording.h"
 
 struct tg_tokens {
@@ -24,9 +25,10 @@ struct printing {
 static const struct {
 	const char *patterns, *fields;
 } formats[] = {
-	{ "sys_enter", "NR {number} (...)" },
+	{ "sys_enter", "NR {number} ({argument1}, {argument2}, ...)" },
 	{ "sys_exit", "NR {number} = ..." },
-	{ "sys_enter_*|sys_exit_*", "" },
+	{ "sys_enter_*", "arg1: {argument1}, arg2: {argument2}" },
+	{ "sys_exit_*", "" },
 	{ "page_fault_user", "ip={ip}" },
 	{ "irq_handler_entry", "irq={number} name={name}" },
 	{ "irq_handler_exit", "irq={number}" },
@@ -39,7 +41,9 @@ static const struct {
 	{ "tracegap_ipi_send_*", "cpu={cpu}" },
 	{ "csd_queue_cpu", "cpu={cpu} func={function} csd={object}" },
 	{ "csd_function_*", "func={function}, csd={object}" },
-	{ "hrtimer_start|hrtimer_expire_entry", "hrtimer={object} function={function}" },
+	{ "hrtimer_start",
+	  "hrtimer={object} function={function} expires={timer} softexpires={soft_timer}" },
+	{ "hrtimer_expire_entry", "hrtimer={object} function={function} now={timer}" },
 	{ "hrtimer_expire_exit", "hrtimer={object}" },
 	{ "timer_start", "timer={object} function={function} cpu={cpu}" },
 	{ "timer_expire_entry", "timer={object} function={function}" },
@@ -52,13 +56,18 @@ static const struct {
 	{ "irq_noise|thread_noise", "{name}:{number} start ... duration {duration} ns" },
 	{ "nmi_noise", "start ... duration {duration} ns" },
 	{ "hwlat", "#0 inner/outer(us): {microseconds}/0 ts:..." },
-	{ "*_entry|*_exit", "vector={number}" },
-	{ "sched_wak*", "comm={comm} pid={pid} prio=... target_cpu={task_cpu}" },
+	{ "sched_wak*|wakeup", "comm={comm} pid={pid} prio={prio} target_cpu={task_cpu}" },
 	{ "sched_migrate_task", "comm={comm} pid={pid} prio=... dest_cpu={task_cpu}" },
 	{ "sched_process_fork", "child_comm={comm} child_pid={pid}" },
-	{ "task_newtask", "pid={pid} comm={comm}" },
+	{ "task_newtask", "pid={pid} comm={comm} clone_flags={clone}" },
 	{ "sched_process_exec", "filename={comm} pid={pid} old_pid=..." },
 	{ "task_rename", "pid={pid} newcomm={comm}" },
+	{ "sched_process_exit", "comm={comm} pid={pid} prio=..." },
+	{ "sched_pi_setprio", "comm={comm} pid={pid} oldprio={old_prio} newprio={prio}" },
+	{ "contention_begin", "{lock} (flags={lock_flags})" },
+	{ "contention_end", "{lock} (ret=...)" },
+	{ "mmap_lock_*", "mm={lock} write={write}" },
+	{ "*_entry|*_exit", "vector={number}" },
 };
 
 void tg_tokens_destroy(struct tg_tokens *tokens)
@@ -130,11 +139,28 @@ static char *reason_of(const struct tg_activity_fields *activity)
 	return activity->name ? tg_ftrace_name(activity->name) : tg_strdup("0x0");
 }
 
+static char *lock_flags_of(const struct tg_lock_fields *lock)
+{
+	char *text = tg_strdup("");
+
+	for (size_t bit = 0; bit < ARRAY_SIZE(tg_lock_flag_names); bit++)
+		if (lock->flags >> bit & 1)
+			tg_concat(&text, "%s%s", *text ? "|" : "", tg_lock_flag_names[bit]);
+	return text;
+}
+
+static char *timer_of(int64_t time, int64_t slack)
+{
+	return time == TG_UNKNOWN || slack < 0 ? tg_strdup("...") :
+						 tg_format("%" PRId64, time - slack);
+}
+
 static char *value_of(const char *key, const void *context)
 {
 	const struct printing *printing = context;
 	const struct tg_activity_fields *activity = &printing->event->activity;
 	const struct tg_task_fields *task = &printing->event->task;
+	const struct tg_lock_fields *lock = &printing->event->lock;
 
 	if (strcmp(key, "comm") == 0)
 		return tg_ftrace_name(task->comm);
@@ -142,6 +168,26 @@ static char *value_of(const char *key, const void *context)
 		return tg_format("%d", task->pid);
 	if (strcmp(key, "task_cpu") == 0)
 		return tg_format("%03d", task->cpu);
+	if (strcmp(key, "prio") == 0)
+		return tg_format("%d", task->prio);
+	if (strcmp(key, "old_prio") == 0)
+		return tg_format("%d", task->old_prio);
+	if (strcmp(key, "clone") == 0)
+		return tg_strdup((const char *[]){ "...", "0", "10000" }[task->clone]);
+	if (strcmp(key, "lock") == 0)
+		return token_of(printing->tokens, lock->address);
+	if (strcmp(key, "lock_flags") == 0)
+		return lock_flags_of(lock);
+	if (strcmp(key, "write") == 0)
+		return tg_strdup(lock->flags & TG_LOCK_WRITE ? "true" : "false");
+	if (strcmp(key, "argument1") == 0)
+		return tg_format("%" PRIx64, user_address(activity->object));
+	if (strcmp(key, "argument2") == 0)
+		return tg_format("%" PRIx64, user_address(activity->argument));
+	if (strcmp(key, "timer") == 0)
+		return timer_of(activity->timer_ns, 0);
+	if (strcmp(key, "soft_timer") == 0)
+		return timer_of(activity->timer_ns, activity->number);
 	if (strcmp(key, "name") == 0)
 		return tg_ftrace_name(activity->name);
 	if (strcmp(key, "number") == 0)
@@ -190,7 +236,17 @@ static char *fields_of(const struct printing *printing)
 	if (event->type == TG_EVENT_TICK_STOP)
 		return tg_format("success=%d dependency=%s", !event->tick_dependency,
 				 tg_name_text(event->tick_dependency) ?: "NONE");
-	if (event->type < TG_EVENT_BEGIN || event->type > TG_EVENT_RENAME)
+	if (event->type == TG_EVENT_GUEST_EXIT && event->exit_reason) {
+		TG_FREE char *reason = tg_ftrace_name(event->exit_reason);
+
+		return tg_format("reason %s rip ...", reason);
+	}
+	if (event->type == TG_EVENT_THRESHOLD && event->threshold.cpu != TG_NO_CPU)
+		return tg_format("stop tracing hit on cpu %d", event->threshold.cpu);
+	if (event->type == TG_EVENT_THRESHOLD)
+		return tg_format("hit latency threshold (%" PRId64 " > ...)",
+				 event->threshold.latency);
+	if (event->type < TG_EVENT_BEGIN || event->type > TG_EVENT_LOCK_TAKEN)
 		return tg_strdup("");
 	for (size_t i = 0; i < ARRAY_SIZE(formats); i++)
 		if (tg_matches(formats[i].patterns, event->name->text))
@@ -231,6 +287,10 @@ static char *body_of(const struct printing *printing)
 	if (event->type == TG_EVENT_FUNCTION)
 		return event->call.caller ? tg_format("%s <-%s", name, event->call.caller->text) :
 					    tg_format("function: %s", name);
+	if (event->type == TG_EVENT_SAMPLE && event->sample.type != TG_SAMPLE_OTHER)
+		return tg_format("#0 context %s timer_latency %" PRId64 " ns",
+				 tg_timerlat_contexts[event->sample.type - TG_SAMPLE_TIMERLAT_IRQ],
+				 event->sample.latency);
 	if (event->type == TG_EVENT_SAMPLE)
 		return tg_format("tracegap_sample: event=%s", name);
 
@@ -318,6 +378,8 @@ char *tg_ftrace_line(const struct tg_event *event, enum tg_time_unit unit,
 	TG_FREE char *comm = tg_ftrace_name(event->comm);
 	char *line = event->pid == TG_NO_PID ? NULL : tg_format("%16s-%d", comm, event->pid);
 
+	if (line && event->tgid)
+		tg_concat(&line, " (%d)", event->tgid);
 	if (event->cpu != TG_NO_CPU)
 		tg_concat(&line, " [%03d]", event->cpu);
 	add_flags(&line, event);
@@ -329,6 +391,26 @@ char *tg_ftrace_line(const struct tg_event *event, enum tg_time_unit unit,
 		tg_concat(&line, "funcgraph_%s: ", returns ? "exit" : "entry");
 	tg_concat(&line, "%s", body);
 	return line;
+}
+
+char *tg_ftrace_latency_header(const struct tg_latency_header *header)
+{
+	if (!header->tracer)
+		return tg_strdup("");
+
+	TG_FREE char *comm = header->comm ? tg_ftrace_name(header->comm) : tg_strdup("");
+	char *text = tg_format("# %s latency trace\n", header->tracer->text);
+
+	if (header->latency_ns != TG_UNKNOWN)
+		tg_concat(&text, "# latency: %" PRId64 " us, CPU#%d\n", header->latency_ns / TG_US,
+			  header->cpu);
+	if (header->pid != TG_NO_PID)
+		tg_concat(&text, "#    | task: %s-%d\n", comm, header->pid);
+	if (header->started_at)
+		tg_concat(&text, "#  => started at: %s\n", header->started_at->text);
+	if (header->ended_at)
+		tg_concat(&text, "#  => ended at:   %s\n", header->ended_at->text);
+	return text;
 }
 
 char *tg_ftrace_brief(const struct tg_event *event)

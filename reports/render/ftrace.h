@@ -1,7 +1,7 @@
 /* Events as lines of ftrace text, free of kernel addresses. The caller frees each string. */
 #pragma once
 
-#include "model/event.h"
+#include "model/source.h"
 
 /* Small numbers that stand for kernel pointers. An empty table is NULL. */
 struct tg_tokens;
@@ -10,10 +10,13 @@ void tg_tokens_destroy(struct tg_tokens *tokens);
 
 /*
  * The line, or for a stack the lines, that read back as this event. Fields that events do not
- * keep, such as a syscall's arguments, are left out. Without tokens, pointers are hidden.
+ * keep, such as a syscall's result, are left out. Without tokens, pointers are hidden.
  */
 char *tg_ftrace_line(const struct tg_event *event, enum tg_time_unit unit,
 		     struct tg_tokens **tokens);
+
+/* The lines that read back as this header, each with its end; none if it names no tracer. */
+char *tg_ftrace_latency_header(const struct tg_latency_header *header);
 
 /* As a line spells it: with '?' for each byte that could drive a terminal or forge a field. */
 char *tg_ftrace_name(const struct tg_name *name);

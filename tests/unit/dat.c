@@ -1,3 +1,5 @@
+#include <stdio.h>
+
 #include "config.h"
 #include "parsers/dat/options.h"
 #include "parsers/raw/page.h"
@@ -366,6 +368,64 @@ START_TEST(tracers_have_records_of_their_own)
 	}
 }
 
+#define FIELD(declaration, offset, size) \
+	"\tfield:" declaration ";\toffset:" #offset ";\tsize:" #size ";\tsigned:0;\n"
+#define FORMAT(name, fields, print) "name: " name "\nID: 23\nformat:\n" fields "\nprint fmt: " print
+
+START_TEST(syscalls_have_two_arguments)
+{
+	static const char *const cases[][2] = {
+		{ FORMAT("sys_enter", FIELD("long id", 8, 8) FIELD("unsigned long args[6]", 16, 48),
+			 ""),
+		  "3 100 sys_enter ? 202 (7f00, 89); " },
+		{ FORMAT("sys_enter_futex",
+			 FIELD("int __syscall_nr", 8, 4) FIELD("u32 * uaddr", 16, 8)
+				 FIELD("int op", 24, 8),
+			 ""),
+		  "3 100 sys_enter_futex futex -1 (7f00, 89); " },
+		{ FORMAT("sys_enter_getpid", FIELD("int __syscall_nr", 8, 4), ""),
+		  "3 100 sys_enter_getpid getpid -1 (0, 0); " },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		BUILDER *dat = start(&shapes[0], 100);
+
+		dat->extra_format = cases[i][0];
+		RECORD(dat, 0, DAT_EXTRA, 8, 202, 8, 0x7f00, 8, 0x89);
+		assert_events(dat, cases[i][1], NULL);
+	}
+}
+
+START_TEST(a_guest_exit_is_named_by_the_table_of_its_vendor)
+{
+	BUILDER *dat = start(&shapes[0], 100);
+
+	dat->extra_format = FORMAT(
+		"kvm_exit", FIELD("unsigned int exit_reason", 8, 4) FIELD("u32 isa", 12, 4),
+		"(REC->isa == 1) ? __print_symbolic(REC->exit_reason & 0xffff, { 12, \"HLT\" }) : "
+		"__print_symbolic(REC->exit_reason, { 0x00c, \"cr\" }, { 0x040 + 14, \"PF excp\" })");
+	RECORD(dat, 0, DAT_EXTRA, 4, 0x8000000c, 4, 1);
+	RECORD(dat, 0, DAT_EXTRA, 4, 12, 4, 2);
+	RECORD(dat, 0, DAT_EXTRA, 4, 0x4e, 4, 2);
+	RECORD(dat, 0, DAT_EXTRA, 4, 0x4e, 4, 1);
+	assert_events(
+		dat,
+		"3 100 kvm_exit HLT; 3 100 kvm_exit cr; 3 100 kvm_exit PF excp; 3 100 kvm_exit ?; ",
+		NULL);
+}
+
+START_TEST(a_mark_may_be_a_threshold)
+{
+	BUILDER *dat = start(&shapes[0], 100);
+	TG_FREE struct dat_bytes *mark = tg_alloc(1, sizeof(*mark));
+
+	dat->extra_format = FORMAT("print", FIELD("char buf[]", 8, 0), "");
+	mark->size = (size_t)sprintf((char *)mark->data, "hit latency threshold (44 > 30)\n");
+	dat_record(dat, 0, DAT_EXTRA, mark);
+	RECORD(dat, 0, DAT_EXTRA, 4, 'a');
+	assert_events(dat, "3 100 print over 44; 3 100 print; ", NULL);
+}
+
 START_TEST(an_address_without_a_symbol_has_no_name)
 {
 	BUILDER *dat = start(&shapes[0], 100);
@@ -476,7 +536,9 @@ START_TEST(options_that_loop_end)
 	assert_has(reading.messages, "lies before this one");
 }
 
-TG_SUITE(every_machine_gives_the_same_events, a_cut_anywhere_is_a_warning_or_an_error_with_its_byte,
+TG_SUITE(syscalls_have_two_arguments, a_guest_exit_is_named_by_the_table_of_its_vendor,
+	 a_mark_may_be_a_threshold, every_machine_gives_the_same_events,
+	 a_cut_anywhere_is_a_warning_or_an_error_with_its_byte,
 	 a_cut_page_keeps_its_whole_records_and_ends_in_a_loss,
 	 long_records_padding_and_time_entries, a_damaged_page_is_a_loss_in_its_place,
 	 fields_outside_their_record_are_not_read, losses_stand_where_they_happened,

@@ -18,7 +18,7 @@ static const char *const bodies[] = {
 	"user_enter:",
 	"user_exit:",
 	"rcu_utilization: Start context switch",
-	"sys_enter: NR {N} ({P}, 0)",
+	"sys_enter: NR {N} ({N}, {N}, {P})",
 	"sys_exit: NR {N} = 0",
 	"sys_close(fd: 4)",
 	"sys_close -> 0x0",
@@ -41,6 +41,7 @@ static const char *const bodies[] = {
 	"csd_function_entry: func={F}, csd={P}",
 	"csd_function_exit: func={P}, csd=(____ptrval____)",
 	"hrtimer_start: hrtimer={P} function={F} expires=1",
+	"hrtimer_start: hrtimer={P} function={F} expires=900 softexpires={N}",
 	"hrtimer_expire_entry: hrtimer={P} function={F} now=1",
 	"hrtimer_expire_exit: hrtimer={P}",
 	"timer_start: timer={P} function={F} expires=1 cpu={N} idx=1 flags=D",
@@ -61,6 +62,21 @@ static const char *const bodies[] = {
 	"task_newtask: pid={N} comm={C} clone_flags=0",
 	"sched_process_exec: filename=/bin/{C} pid={N} old_pid=1",
 	"task_rename: pid={N} oldcomm=a newcomm={C} oom_score_adj=0",
+	"task_newtask: pid={N} comm={C} clone_flags=3d0f00",
+	"sched_process_exit: comm={C} pid={N} prio=120",
+	"sched_pi_setprio: comm={C} pid={N} oldprio={N} newprio={N}",
+	"{N}:120:R   + [002]  {N}: {N}:R {C}",
+	"{N}:120:D ==> [002]  {N}: {N}:R {C}",
+	"contention_begin: {P} (flags=SPIN|MUTEX)",
+	"contention_end: {P} (ret=0)",
+	"mmap_lock_start_locking: mm={P} memcg_path= write=true",
+	"mmap_lock_acquire_returned: mm={P} memcg_path= write=false success=true",
+	"block_rq_issue: 8,0 R 4096 () {N} + 8 [{C}]",
+	"kvm_entry: vcpu 0, rip {P}",
+	"kvm_exit: vcpu 0 reason npf rip {P}",
+	"tracing_mark_write: hit latency threshold ({N} > 1)",
+	"timerlat_main: stop tracing hit on cpu {N}",
+	"#1 context thread timer_latency {N} ns",
 	"tick_stop: success=0 dependency=SCHED",
 	"tick_stop: success=1 dependency=NONE",
 	"tlb_flush: pages:1 reason:remote shootdown (1)",
@@ -127,7 +143,7 @@ static bool is_same_activity(struct tg_activity_fields a, struct tg_activity_fie
 		ck_assert(b.object >= 1 && b.object <= POINTERS);
 	}
 	return a.type == b.type && a.name == b.name && a.object == b.object &&
-	       a.number == b.number && a.cpu == b.cpu;
+	       a.argument == b.argument && a.number == b.number && a.cpu == b.cpu;
 }
 
 static bool has_same_fields(const struct tg_event *a, const struct tg_event *b,
@@ -135,15 +151,29 @@ static bool has_same_fields(const struct tg_event *a, const struct tg_event *b,
 {
 	if (a->type >= TG_EVENT_BEGIN && a->type <= TG_EVENT_QUEUE)
 		return is_same_activity(a->activity, b->activity, tokens);
-	if (a->type >= TG_EVENT_WAKING && a->type <= TG_EVENT_RENAME)
+	if (a->type >= TG_EVENT_WAKING && a->type <= TG_EVENT_SETPRIO)
 		return a->task.comm == b->task.comm && a->task.pid == b->task.pid &&
-		       a->task.cpu == b->task.cpu;
+		       a->task.cpu == b->task.cpu && a->task.prio == b->task.prio &&
+		       a->task.old_prio == b->task.old_prio && a->task.clone == b->task.clone;
 	switch (a->type) {
 	case TG_EVENT_FUNCTION:
 		return a->call.caller == b->call.caller && a->call.duration == b->call.duration;
 	case TG_EVENT_SWITCH:
 		return memcmp(&a->sched_switch, &b->sched_switch,
 			      offsetof(struct tg_switch, prev_state) + 1) == 0;
+	case TG_EVENT_LOCK_WAIT:
+	case TG_EVENT_LOCK_TAKEN:
+		return a->lock.flags == b->lock.flags &&
+		       is_same_activity((struct tg_activity_fields){ .object = a->lock.address },
+					(struct tg_activity_fields){ .object = b->lock.address },
+					tokens);
+	case TG_EVENT_GUEST_EXIT:
+		return a->exit_reason == b->exit_reason;
+	case TG_EVENT_THRESHOLD:
+		return a->threshold.latency == b->threshold.latency &&
+		       a->threshold.cpu == b->threshold.cpu;
+	case TG_EVENT_SAMPLE:
+		return a->sample.type == b->sample.type && a->sample.latency == b->sample.latency;
 	case TG_EVENT_TICK_STOP:
 		return a->tick_dependency == b->tick_dependency;
 	case TG_EVENT_STACK:
@@ -163,9 +193,10 @@ static char *random_trace(void)
 		TG_FREE char *comm = draw("C", NULL);
 		TG_FREE char *body = tg_expand(bodies[i % ARRAY_SIZE(bodies)], draw, NULL);
 
-		tg_concat(&text, "%16s-%d [%03d] %s 7.%03zu%s: %s\n", comm, rand() % 99999,
-			  rand() % 4, PICK("", ".....", "dNh2.", ".ns1.", "dpZf."), i,
-			  PICK("000", "000500"), body);
+		tg_concat(&text, "%16s-%d %s[%03d] %s 7.%03zu%s: %s\n", comm, rand() % 99999,
+			  PICK("", "(    179) "), rand() % 4,
+			  PICK("", ".....", "dNh2.", ".ns1.", "dpZf."), i, PICK("000", "000500"),
+			  body);
 	}
 	return text;
 }
@@ -198,13 +229,45 @@ START_TEST(lines_read_back_as_their_events)
 		for (const struct tg_event *a = events, *b = again; a < events + count; a++, b++)
 			ck_assert_msg(a->type == b->type && a->time == b->time &&
 					      a->name == b->name && a->comm == b->comm &&
-					      a->pid == b->pid && a->cpu == b->cpu &&
-					      a->context == b->context && a->flags == b->flags &&
-					      a->depth == b->depth &&
+					      a->pid == b->pid && a->tgid == b->tgid &&
+					      a->cpu == b->cpu && a->context == b->context &&
+					      a->flags == b->flags && a->depth == b->depth &&
 					      a->preempt_depth == b->preempt_depth &&
 					      has_same_fields(a, b, seen),
 				      "seed %u:\n%s\n%s", seed, a->text, b->text);
 	}
+}
+END_TEST
+
+static char *header_of(const char *text)
+{
+	TG_AUTO(tg_names) *names = tg_names_create();
+	TG_AUTO(tg_file) *file = NULL;
+	TG_AUTO(tg_source) *source = NULL;
+
+	assert_ok(tg_file_from_bytes("test", text, strlen(text), &file));
+	assert_ok(tg_text_open(file, names, 1, &source));
+	assert_ok(source->rewind(source));
+	return tg_ftrace_latency_header(&source->input.latency);
+}
+
+START_TEST(a_latency_header_reads_back)
+{
+	TG_FREE char *header = header_of(
+		"> # tracer: irqsoff\n> #\n> # irqsoff latency trace v1.1.5 on 6.13.4\n"
+		"> # latency: 480 us, #4/4, CPU#6 | (M:preempt_rt VP:0, KP:0, SP:0 HP:0 #P:8)\n"
+		"> #    | task: my-job-5150 (uid:0 nice:0 policy:0 rt_prio:0)\n"
+		"> #  => started at: drain+0x4/0x40\n> #  => ended at:   fill\n"
+		">  my-job-5150      6d..1.    0us*: drain <-drain_pages\n"
+		">  my-job-5150      6d..1.  480us : fill <-drain_pages\n");
+	TG_FREE char *again = header_of(header);
+	TG_FREE char *none = header_of("# nop latency trace v1.1.5 on 6.12\n# latency: 0 us\n");
+
+	ck_assert_str_eq(header, "# irqsoff latency trace\n# latency: 480 us, CPU#6\n"
+				 "#    | task: my-job-5150\n"
+				 "#  => started at: drain\n#  => ended at:   fill\n");
+	ck_assert_str_eq(again, header);
+	ck_assert_str_eq(none, "");
 }
 END_TEST
 
@@ -220,7 +283,7 @@ START_TEST(names_forge_no_line_or_field)
 	TG_FREE char *line = tg_ftrace_line(&event, TG_UNIT_NS, NULL);
 
 	ck_assert_str_eq(line, "  ?CPU:3 [LOST ?-0 [000] 0.000000: sched_waking: "
-			       "comm=a pid?1 prio?1 pid=20 prio=... target_cpu=003");
+			       "comm=a pid?1 prio?1 pid=20 prio=0 target_cpu=003");
 }
 END_TEST
 
@@ -246,5 +309,5 @@ START_TEST(addresses_are_masked_and_times_are_not)
 }
 END_TEST
 
-TG_SUITE(lines_read_back_as_their_events, names_forge_no_line_or_field,
+TG_SUITE(a_latency_header_reads_back, lines_read_back_as_their_events, names_forge_no_line_or_field,
 	 addresses_are_masked_and_times_are_not)

@@ -35,6 +35,17 @@ static void print_event(FILE *out, const struct tg_event *event)
 			event->sched_switch.prev_state, text_of(event->sched_switch.next_comm));
 	else if (event->type == TG_EVENT_STACK)
 		fprintf(out, " %.*s", event->text_length, event->text);
+	else if (event->type == TG_EVENT_GUEST_EXIT)
+		fprintf(out, " %s", text_of(event->exit_reason));
+	else if (event->type == TG_EVENT_THRESHOLD)
+		fprintf(out, " over %" PRId64, event->threshold.latency);
+	else if (event->type == TG_EVENT_WAKING)
+		fprintf(out, " %d prio %d", event->task.pid, event->task.prio);
+	if (event->type == TG_EVENT_BEGIN && activity->type == TG_ACT_SYSCALL)
+		fprintf(out, " (%" PRIx64 ", %" PRIx64 ")", activity->object, activity->argument);
+	else if (event->type >= TG_EVENT_BEGIN && event->type <= TG_EVENT_QUEUE &&
+		 activity->type == TG_ACT_HRTIMER)
+		fprintf(out, " at %" PRId64, activity->timer_ns);
 	if (event->depth)
 		fprintf(out, " depth %d", event->depth);
 	fputs("; ", out);

@@ -24,7 +24,7 @@ static inline void reading_deinit(struct reading *reading)
 #define READING __attribute__((cleanup(reading_deinit))) struct reading
 
 /* What to describe beside an event's time, task, CPU, type and fields. */
-enum { SHOW_FLAGS = 1, SHOW_CALLS = 2 };
+enum { SHOW_FLAGS = 1, SHOW_CALLS = 2, SHOW_DETAIL = 4 };
 
 static inline const char *shown(const struct tg_name *name)
 {
@@ -53,15 +53,37 @@ static inline void describe_activity(FILE *out, const struct tg_event *event)
 		fprintf(out, " to %d", activity->cpu);
 }
 
+static inline void describe_detail(FILE *out, const struct tg_event *event)
+{
+	const struct tg_activity_fields *activity = &event->activity;
+	bool is_activity = event->type == TG_EVENT_BEGIN || event->type == TG_EVENT_QUEUE;
+
+	if (event->tgid)
+		fprintf(out, ", tgid %d", event->tgid);
+	if (is_activity && activity->type == TG_ACT_HRTIMER && activity->timer_ns != TG_UNKNOWN)
+		fprintf(out, ", at %" PRId64, activity->timer_ns);
+	else if (is_activity && activity->type == TG_ACT_SYSCALL)
+		fprintf(out, ", then %" PRIx64, activity->argument);
+	else if (event->type == TG_EVENT_WAKING || event->type == TG_EVENT_WAKEUP)
+		fprintf(out, ", prio %d", event->task.prio);
+	else if (event->type == TG_EVENT_SETPRIO)
+		fprintf(out, ", prio %d from %d", event->task.prio, event->task.old_prio);
+	else if (event->type == TG_EVENT_FORK)
+		fprintf(out, ", %s",
+			(const char *[]){ "?", "process", "thread" }[event->task.clone]);
+	else if (event->type == TG_EVENT_SAMPLE)
+		fprintf(out, ", type %d %" PRId64 "ns", event->sample.type, event->sample.latency);
+}
+
 static inline void describe_fields(FILE *out, const struct tg_event *event, int show)
 {
-	static const char *const task_types[] = { "waking", "wakeup", "migrate",
-						  "fork",   "exec",   "rename" };
+	static const char *const task_types[] = { "waking", "wakeup", "migrate", "fork",
+						  "exec",   "rename", "exit",	 "setprio" };
 	const struct tg_switch *change = &event->sched_switch;
 
 	if (event->type >= TG_EVENT_BEGIN && event->type <= TG_EVENT_QUEUE)
 		describe_activity(out, event);
-	else if (event->type >= TG_EVENT_WAKING && event->type <= TG_EVENT_RENAME)
+	else if (event->type >= TG_EVENT_WAKING && event->type <= TG_EVENT_SETPRIO)
 		fprintf(out, "%s %s:%d to %d", task_types[event->type - TG_EVENT_WAKING],
 			shown(event->task.comm), event->task.pid, event->task.cpu);
 	else if (event->type == TG_EVENT_SWITCH)
@@ -75,6 +97,18 @@ static inline void describe_fields(FILE *out, const struct tg_event *event, int 
 		fprintf(out, "call %s", shown(event->name));
 	else if (event->type == TG_EVENT_RETURN)
 		fprintf(out, "return %s depth %d", shown(event->name), event->depth);
+	else if (event->type == TG_EVENT_LOCK_WAIT || event->type == TG_EVENT_LOCK_TAKEN)
+		fprintf(out, "%s @%" PRIx64 " %#x",
+			event->type == TG_EVENT_LOCK_WAIT ? "wait" : "taken", event->lock.address,
+			event->lock.flags);
+	else if (event->type == TG_EVENT_BLOCK_IO || event->type == TG_EVENT_GUEST_ENTER)
+		fprintf(out, "%s", event->type == TG_EVENT_BLOCK_IO ? "block-io" : "guest");
+	else if (event->type == TG_EVENT_GUEST_EXIT)
+		fprintf(out, "guest-exit %s", shown(event->exit_reason));
+	else if (event->type == TG_EVENT_THRESHOLD)
+		fprintf(out, "threshold %" PRId64 " on %d",
+			event->threshold.latency == TG_UNKNOWN ? -1 : event->threshold.latency,
+			event->threshold.cpu);
 	else if (event->type == TG_EVENT_TICK_STOP)
 		fprintf(out, "tick-stop %s", shown(event->tick_dependency));
 	else if (event->type == TG_EVENT_STACK)
@@ -108,6 +142,8 @@ static inline void describe(FILE *out, const struct tg_event *event, int show)
 		fprintf(out, "%c%d/%d ", "?tshn"[event->context], event -> preempt_depth,
 			event -> flags & ~TG_FLAG_SAME_RECORD);
 	describe_fields(out, event, show);
+	if (show & SHOW_DETAIL)
+		describe_detail(out, event);
 	fprintf(out, "%s\n", tg_event_is_record(event) ? "" : " +");
 }
 

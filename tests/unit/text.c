@@ -5,9 +5,9 @@
 #define WHO "5000 a.out:179 [3] "
 
 static const char *const bodies[][2] = {
-	{ "sys_close(fd: 4)", "begin syscall close" },
+	{ "sys_close(fd: 4)", "begin syscall close @4" },
 	{ "sys_close -> 0x0", "end syscall close" },
-	{ "sys_enter_close: fd: 0x00000004", "begin syscall close" },
+	{ "sys_enter_close: fd: 0x00000004", "begin syscall close @4" },
 	{ "sys_exit: NR 110 = 178", "end syscall ? #110" },
 	{ "sys_enter: id=110 args=ARRAY[00, 00]", "begin syscall ? #110" },
 	{ "page_fault_user: address=0x7f0 ip=0x41fbaf error_code=0x6",
@@ -89,6 +89,86 @@ START_TEST(bodies_are_typed)
 		ck_assert_str_eq(reading.events, wanted);
 		ck_assert_int_eq(reading.input.skipped_lines, 0);
 	}
+}
+END_TEST
+
+static const char *const details[][2] = {
+	{ "sys_enter: NR 202 (7f00, 89, 0, 0, 0, 0)", "begin syscall ? #202 @7f00, then 89" },
+	{ "sys_enter: NR 202 (...)", "begin syscall ? #202, then 0" },
+	{ "sys_futex(uaddr: 7f00, op: 89, val: 0)", "begin syscall futex @7f00, then 89" },
+	{ "sys_futex(u32 * uaddr: 0x7f00, int op: 6)", "begin syscall futex @7f00, then 6" },
+	{ "sys_enter_futex: uaddr: 0x7f00, op: 0x00000089", "begin syscall futex @7f00, then 89" },
+	{ "sys_getpid()", "begin syscall getpid, then 0" },
+	{ "hrtimer_start: hrtimer=ab function=f expires=1700000000000050000 "
+	  "softexpires=1700000000000000000 mode=ABS",
+	  "queue hrtimer f #50000 @ab, at 1700000000000050000" },
+	{ "hrtimer_start: hrtimer=ab function=f", "queue hrtimer f @ab" },
+	{ "hrtimer_expire_entry: hrtimer=0xab now=77 function=f/0x0",
+	  "begin hrtimer f @ab, at 77" },
+	{ "sched_waking: comm=a pid=7 prio=9 target_cpu=002", "waking a:7 to 2, prio 9" },
+	{ "sched_waking: comm=a pid=7 prio=... target_cpu=002", "waking a:7 to 2, prio 120" },
+	{ "sched_wakeup: comm=a pid=7 prio=-1 success=1 target_cpu=002",
+	  "wakeup a:7 to 2, prio -1" },
+	{ "sched_wakeup: a:7 [14] CPU:002", "wakeup a:7 to 2, prio 14" },
+	{ "    179:120:R   + [002]    3310: 29:R my servo", "wakeup my servo:3310 to 2, prio 29" },
+	{ "    179:  0:S ==> [002]    3310:255:R servo", "switch a.out:179:0 S servo:3310:-1" },
+	{ "wakeup: 179:120:0  ==+ 3310:29:0 [002]", "wakeup ?:3310 to 2, prio 29" },
+	{ "context_switch: 179:120:2  ==> 3310:29:0 [002]", "switch a.out:179:120 D ?:3310:29" },
+	{ "task_newtask: pid=9 comm=a clone_flags=3d0f00 oom_score_adj=0",
+	  "fork a:9 to -1, thread" },
+	{ "task_newtask: pid=9 comm=a clone_flags=1200000 oom_score_adj=0",
+	  "fork a:9 to -1, process" },
+	{ "sched_process_exit: comm=a pid=1 pid=9 prio=120 group_dead=true",
+	  "exit a pid=1:9 to -1" },
+	{ "sched_pi_setprio: comm=a pid=9 oldprio=120 newprio=49",
+	  "setprio a:9 to -1, prio 49 from 120" },
+	{ "contention_begin: 00000000c1f62a82 (flags=SPIN|MUTEX)", "wait @c1f62a82 0x21" },
+	{ "contention_begin: 0xab (flags=)", "wait @ab 0" },
+	{ "contention_begin: lock_addr=0xab flags=2", "wait @ab 0x2" },
+	{ "contention_end: 00000000c1f62a82 (ret=0)", "taken @c1f62a82 0" },
+	{ "mmap_lock_start_locking: mm=ab memcg_path= write=true", "wait @ab 0x104" },
+	{ "mmap_lock_acquire_returned: mm=ab memcg_id=1 write=false success=true",
+	  "taken @ab 0x102" },
+	{ "block_rq_issue: 179,0 WA 0 () 15142528 + 16 [mmcqd/0]", "block-io" },
+	{ "kvm_entry: vcpu 0, rip 0x1000", "guest" },
+	{ "kvm_exit: vcpu 0 reason PF excp rip 0x1000 info1 0x0", "guest-exit PF excp" },
+	{ "kvm_exit: reason HLT rip 0x1000 info 0 0", "guest-exit HLT" },
+	{ "kvm_exit: TRAP: HSR_EC: 0x0001 (WFx), PC: 0x1000", "guest-exit TRAP" },
+	{ "tracing_mark_write: hit latency threshold (4491 > 3000)", "threshold 4491 on -1" },
+	{ "print: tracing_mark_write: hit latency threshold (7 > 3)", "threshold 7 on -1" },
+	{ "timerlat_main: stop tracing hit on cpu 23", "threshold -1 on 23" },
+	{ "#1     context    irq timer_latency       932 ns", "sample timerlat, type 1 932ns" },
+	{ "#1     context user-ret timer_latency 5 ns", "sample timerlat, type 3 5ns" },
+	{ "timerlat: seq:1\tcontext:1\ttimer_latency:5", "sample timerlat, type 2 5ns" },
+	{ "timerlat_sample: timer_latency=5 seqnum=1 context=0",
+	  "sample timerlat_sample, type 1 5ns" },
+};
+
+START_TEST(bodies_give_what_wake_ups_and_waits_need)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(details); i++) {
+		TG_FREE char *text = tg_format(COLUMNS "%s\n", details[i][0]);
+		TG_FREE char *wanted = tg_format(WHO "%s\n", details[i][1]);
+		READING reading = read_text(text, SHOW_DETAIL);
+
+		ck_assert_str_eq(reading.events, wanted);
+	}
+}
+END_TEST
+
+START_TEST(the_tgid_is_kept)
+{
+	READING reading =
+		read_text("               a-9       (      7) [001] ..... 1.000000: user_exit: \n"
+			  "               a-9       (      7) [001] ..... 1.000001: user_exit: \n"
+			  "               a-9       (-------) [001] ..... 1.000002: user_exit: \n"
+			  "a 8/9 [001] 1.000003: context_tracking:user_exit: \n",
+			  SHOW_DETAIL);
+
+	ck_assert_str_eq(reading.events, "1000000000 a:9 [1] exit, tgid 7\n"
+					 "1000001000 a:9 [1] exit, tgid 7\n"
+					 "1000002000 a:9 [1] exit\n"
+					 "1000003000 a:9 [1] exit, tgid 8\n");
 }
 END_TEST
 
@@ -228,7 +308,8 @@ START_TEST(only_a_marked_cut_is_a_cut)
 }
 END_TEST
 
-TG_SUITE(some_cuts_need_a_line_of_their_own, bodies_are_typed, any_column_may_be_odd_or_missing,
+TG_SUITE(bodies_give_what_wake_ups_and_waits_need, the_tgid_is_kept,
+	 some_cuts_need_a_line_of_their_own, bodies_are_typed, any_column_may_be_odd_or_missing,
 	 graph_gets_callers_and_tasks_from_the_lines_around,
 	 a_call_chain_is_part_of_its_sample_across_chunks, losses_are_counted,
 	 the_first_unreadable_record_is_shown_without_addresses, a_line_past_the_limit_is_skipped,
