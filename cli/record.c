@@ -1,29 +1,10 @@
 #include <string.h>
 
-#include "capture/ftrace/datfile.h"
-#include "capture/ftrace/run.h"
-#include "capture/host/signals.h"
 #include "cli/output.h"
-#include "cli/record-stop.h"
-#include "cli/repeat.h"
+#include "cli/record.h"
 #include "cli/selection.h"
-#include "commands/report.h"
+#include "commands/record.h"
 #include "commands/writable.h"
-#include "core/escape.h"
-
-#define MAX_INVOCATION_LENGTH 16384
-
-struct record {
-	struct tg_session_options session;
-	struct tg_run_options run;
-	struct tg_stop_over stop;
-	struct tg_instrument_options instruments;
-	struct tg_repeat repeat;
-	struct tg_reporting reporting;
-	char *path;
-	const char *report_path;
-	char **arguments; /* as typed, after the program's name */
-};
 
 enum {
 	OPTION_BUFFER_SIZE = 512,
@@ -73,7 +54,7 @@ static int64_t positive_duration(struct argp_state *state, const char *option, c
 	return ns;
 }
 
-static void check_repeat_usage(struct argp_state *state, const struct record *record)
+static void check_repeat_usage(struct argp_state *state, const struct tg_record_options *record)
 {
 	const struct tg_factor *factor = record->repeat.options.factor;
 
@@ -88,7 +69,7 @@ static void check_repeat_usage(struct argp_state *state, const struct record *re
 		argp_error(state, "--vary aslr excludes --no-aslr");
 }
 
-static void check_usage(struct argp_state *state, const struct record *record)
+static void check_usage(struct argp_state *state, const struct tg_record_options *record)
 {
 	const struct tg_child_options *command = &record->run.command;
 
@@ -118,7 +99,7 @@ static void check_usage(struct argp_state *state, const struct record *record)
 
 static error_t parse_option(int key, char *arg, struct argp_state *state)
 {
-	struct record *record = state->input;
+	struct tg_record_options *record = state->input;
 
 	switch (key) {
 	case ARGP_KEY_INIT:
@@ -200,171 +181,16 @@ static const struct argp argp = {
 						 {} },
 };
 
-static struct tg_error *watch_for_stop(void *context, struct tg_session *session, bool *enough)
-{
-	struct record *record = context;
-
-	TG_TRY(tg_stop_over_drain(&record->stop, session));
-	*enough = record->stop.found_ns > 0;
-	return NULL;
-}
-
-static struct tg_error *note_invocation(void *context, struct tg_recording *recording)
-{
-	const struct record *record = context;
-	TG_FREE char *arguments = tg_escape_command(record->arguments);
-
-	recording->invocation = tg_format("tracegap record %.*s", MAX_INVOCATION_LENGTH, arguments);
-	return NULL;
-}
-
-static void print_warnings(struct tg_session *session)
-{
-	TG_FREE char *warnings = tg_session_take_warnings(session);
-
-	for (char *rest = warnings; rest;)
-		tg_warn("%s", strsep(&rest, "\n"));
-}
-
-/* NULL for stdout, or if there is no --report. */
-static const char *report_file(const struct record *record)
-{
-	return record->report_path && strcmp(record->report_path, "-") != 0 ? record->report_path :
-									      NULL;
-}
-
-static struct tg_error *set_up(struct record *record, struct tg_session **session,
-			       struct tg_instruments **instruments)
-{
-	TG_TRY(tg_datfile_check_path(record->path));
-	TG_TRY(tg_check_writable(record->path));
-	TG_TRY(tg_check_writable(report_file(record)));
-	TG_TRY(tg_instruments_create(&record->instruments, &record->session.cpus, instruments));
-	tg_instruments_attach(*instruments, &record->run);
-	TG_TRY(tg_session_create(&record->session, session));
-	print_warnings(*session);
-	return NULL;
-}
-
-/* Everything that needs tracing. The machine is as before when this returns. */
-static struct tg_error *capture(struct record *record, struct tg_run *run)
-{
-	TG_AUTO(tg_session) *session = NULL;
-	TG_AUTO(tg_instruments) *instruments = NULL;
-
-	TG_TRY(set_up(record, &session, &instruments));
-	TG_TRY(tg_run(session, &record->run, run));
-	print_warnings(session);
-	return run->recorded ? tg_session_save(session, record->path) : NULL;
-}
-
-static void say_how_it_ended(const struct record *record, const struct tg_run *run)
-{
-	if (run->child && run->child->status < 0)
-		tg_warn("%s (pid %d) is still running; tracegap ends when it does",
-			record->run.command.argv[0], run->child->pid);
-	tg_warn("saved %s", record->path);
-}
-
-static struct tg_error *report(const struct record *record)
-{
-	struct tg_reporting reporting = record->reporting;
-	TG_AUTO(tg_study) *study = NULL;
-
-	if (record->stop.limit_ns)
-		TG_TRY(tg_stop_over_conclude(&record->stop, record->path));
-	reporting.selection.trace.paths = &record->path;
-	reporting.selection.trace.path_count = 1;
-	reporting.selection.query.all = tg_cpuset_count(&record->session.cpus) > 1;
-	TG_TRY(tg_reporting_study(&reporting, &study));
-	if (record->report_path) {
-		reporting.output.path = report_file(record);
-		TG_TRY(tg_reporting_write(&reporting, study));
-		reporting.output = (struct tg_output){ .verbose = reporting.output.verbose };
-	}
-	reporting.output.stream = stderr;
-	return tg_reporting_write(&reporting, study);
-}
-
-static int record_and_report(struct record *record)
-{
-	struct tg_run run = {};
-	struct tg_error *error = capture(record, &run);
-
-	if (!error && run.child && run.child->exec_error)
-		tg_warn("%s", run.child->exec_error->message);
-	if (!error && run.recorded) {
-		say_how_it_ended(record, &run);
-		/* Nothing is left to put back, so Ctrl-C may end a long analysis. */
-		if (!run.child || run.child->status >= 0)
-			tg_signals_release();
-		error = report(record);
-	}
-
-	int failure = error ? tg_fail(error, TG_EXIT_OWN_FAILURE) : 0;
-	int status = tg_run_finish(&run);
-
-	return failure ? failure : status;
-}
-
-static struct tg_error *capture_series(struct record *record, int *status,
-				       struct tg_series **series)
-{
-	TG_AUTO(tg_session) *session = NULL;
-	TG_AUTO(tg_instruments) *instruments = NULL;
-
-	TG_TRY(set_up(record, &session, &instruments));
-	TG_TRY(tg_repeat_run(&record->repeat, session, instruments, status, series));
-	print_warnings(session);
-	return NULL;
-}
-
-static struct tg_error *repeat_and_report(struct record *record, int *status)
-{
-	struct tg_output output = record->reporting.output;
-	TG_AUTO(tg_series) *series = NULL;
-	TG_AUTO(tg_doc) *doc = NULL;
-
-	record->repeat.run = &record->run;
-	record->repeat.path = record->path;
-	record->repeat.redact = record->reporting.selection.redact;
-	TG_TRY(capture_series(record, status, &series));
-	tg_signals_release();
-	if (!series->count)
-		return NULL;
-	TG_TRY(tg_repeat_describe(&record->repeat, series, &doc));
-	if (record->report_path) {
-		output.path = report_file(record);
-		TG_TRY(tg_output_write(&output, &doc, 1));
-		output = (struct tg_output){ .verbose = output.verbose };
-	}
-	output.stream = stderr;
-	return tg_output_write(&output, &doc, 1);
-}
-
 int tg_record_main(int argc, char **argv)
 {
-	struct record record = {
-		.session = { .functions = true, .senders = true },
-		.run = { .command.cpus = &record.session.cpus,
-			 .hooks = { .context = &record, .after = note_invocation } },
-		.reporting = TG_REPORTING_DEFAULT,
-		.path = "tracegap.dat",
-		.arguments = argv + 1,
-	};
+	struct tg_record_options record = TG_RECORD_DEFAULT;
+	int status = 0;
 
+	record.arguments = argv + 1;
 	/* In order, so that COMMAND's own options are left to it even without "--". */
 	argp_parse(&argp, argc, argv, ARGP_IN_ORDER, NULL, &record);
-	if (record.stop.limit_ns)
-		record.run.hooks.drain = watch_for_stop;
-	else
-		record.session.spool_beside = record.path;
-	tg_signals_hold();
-	if (!record.repeat.options.count)
-		return record_and_report(&record);
 
-	int status = 0;
-	struct tg_error *error = repeat_and_report(&record, &status);
+	struct tg_error *error = tg_record_command(&record, &status);
 
 	return error ? tg_fail(error, TG_EXIT_OWN_FAILURE) : status;
 }

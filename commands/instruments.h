@@ -3,7 +3,6 @@
 
 #include "capture/ftrace/run.h"
 #include "capture/perf/counters.h"
-#include "cli/command.h"
 #include "model/series.h"
 
 /* All zero is the default. The names point into the command line. */
@@ -12,9 +11,6 @@ struct tg_instrument_options {
 	size_t event_count;
 	bool no_counters;
 };
-
-/* A child parser whose input is a struct tg_instrument_options: -e and --no-counters. */
-extern const struct argp tg_instrument_argp;
 
 struct tg_instruments;
 

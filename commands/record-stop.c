@@ -1,11 +1,11 @@
-#include "cli/record-stop.h"
+#include "commands/record-stop.h"
 
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include "analyzer/driver/analyze.h"
 #include "capture/host/signals.h"
-#include "cli/command.h"
+#include "commands/messages.h"
 #include "parsers/trace.h"
 
 #define LOOK_INTERVAL (100 * TG_MS)

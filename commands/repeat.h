@@ -12,9 +12,6 @@ struct tg_repeat_options {
 	const struct tg_factor *factor;
 };
 
-/* A child parser whose input is a struct tg_repeat_options. */
-extern const struct argp tg_repeat_argp;
-
 struct tg_repeat {
 	struct tg_repeat_options options;
 	/* Has the instruments attached. */

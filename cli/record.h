@@ -1,0 +1,10 @@
+/* The child parsers of `record`, which other commands that trace can share. */
+#pragma once
+
+#include "cli/command.h"
+
+/* Its input is a struct tg_instrument_options: -e and --no-counters. */
+extern const struct argp tg_instrument_argp;
+
+/* Its input is a struct tg_repeat_options. */
+extern const struct argp tg_repeat_argp;
