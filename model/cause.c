@@ -8,7 +8,9 @@ static const char *const kind_keys[TG_KINDS] = {
 	[TG_KIND_IRQ_WORK] = "irq-work", [TG_KIND_SOFTIRQ] = "softirq",
 	[TG_KIND_NMI] = "nmi",		 [TG_KIND_WORK] = "work",
 	[TG_KIND_TASK] = "task",	 [TG_KIND_THROTTLE] = "throttle",
-	[TG_KIND_HIDDEN] = "hidden",
+	[TG_KIND_HIDDEN] = "hidden",	 [TG_KIND_VM_EXIT] = "vm-exit",
+	[TG_KIND_SECTION] = "section",	 [TG_KIND_TIMER_DELAY] = "timer-delay",
+	[TG_KIND_SWITCH] = "switch",	 [TG_KIND_WAIT] = "wait",
 };
 
 const char *tg_kind_key(enum tg_kind kind)

@@ -1,9 +1,8 @@
 /* What can take time from a task, and who set it off. */
 #pragma once
 
-#include <stdbool.h>
-
 #include "core/name.h"
+#include "model/span.h"
 
 enum tg_kind {
 	TG_KIND_OTHER,
@@ -21,6 +20,12 @@ enum tg_kind {
 	TG_KIND_TASK,
 	TG_KIND_THROTTLE,
 	TG_KIND_HIDDEN,
+	TG_KIND_VM_EXIT,
+	TG_KIND_SECTION, /* with interrupts or preemption off */
+	/* These two are only parts of wake-ups, and the last only a lead. */
+	TG_KIND_TIMER_DELAY,
+	TG_KIND_SWITCH,
+	TG_KIND_WAIT,
 	TG_KINDS,
 };
 
@@ -56,3 +61,63 @@ struct tg_sender {
 	/* The first mover of the chain that ends in direct. */
 	struct tg_actor origin;
 };
+
+struct tg_sender_count {
+	struct tg_sender sender;
+	int64_t count;
+};
+
+/* A place in the target's own code that caused faults or made syscalls. */
+struct tg_site {
+	uint64_t address;
+	int64_t count;
+	/* NULL and 0 until someone with symbols fills them in. */
+	const struct tg_name *function, *file;
+	int line;
+};
+
+/* One task's part in a cause or a wait. */
+struct tg_task_share {
+	int32_t pid;
+	const struct tg_name *comm;
+	bool in_program;
+	int64_t count, total;
+};
+
+/* Why a runnable thread was not on the CPU, as far as the trace shows. */
+enum tg_why {
+	TG_WHY_UNKNOWN,
+	TG_WHY_SHARING, /* neither task is real-time */
+	TG_WHY_PRIORITY, /* the other task is real-time, and its priority no lower */
+	TG_WHY_NOT_PREEMPTED, /* one of lower priority kept the CPU after the wake-up */
+	TG_WHY_QUOTA, /* of its cgroup */
+	TG_WHY_RT_LIMIT, /* sched_rt_runtime_us */
+	TG_WHY_FAIR_SERVER,
+	TG_WHY_LIMIT_OR_SERVER, /* one of those two */
+	TG_WHY_DEADLINE, /* its own budget, or its yield */
+};
+
+struct tg_cause {
+	enum tg_kind kind;
+	enum tg_why why; /* of a task, work or throttle: that of its longest occurrence */
+	bool outranked_target;
+	/* Each task of this name is a thread or child of the recorded program. */
+	bool in_program;
+	const struct tg_name *name;
+	int64_t count, total, max;
+	int64_t endless; /* how many have no visible end, which makes total a lower bound */
+	/* The part of count and total that lay in the thread's execve or exit. */
+	int64_t startup_count, startup_total;
+	int64_t period; /* 0 unless it recurs regularly */
+	struct tg_sender_count *senders; /* most frequent first */
+	size_t sender_count;
+	struct tg_site *sites; /* most frequent first */
+	size_t site_count;
+	/* Who a task or a timer-delay was, most time first. */
+	struct tg_task_share *tasks;
+	size_t task_count;
+	const struct tg_name *stack; /* of a section, as in struct tg_actor; or NULL */
+};
+
+/* By duration: bucket n holds those from 2^n up to 2^(n+1), and bucket 0 also 0. */
+#define TG_HISTOGRAM_BUCKETS 63

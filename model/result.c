@@ -21,11 +21,42 @@ const char *tg_verdict_key(enum tg_verdict verdict)
 	return keys[verdict];
 }
 
+const char *tg_size_key(enum tg_size size)
+{
+	static const char *const keys[] = { "none", "negligible", "significant" };
+
+	return keys[size];
+}
+
 const char *tg_state_key(enum tg_state state)
 {
 	static const char *const keys[] = { "user", "kernel", "preempted", "sleeping", "unknown" };
 
 	return keys[state];
+}
+
+enum tg_blocked tg_wait_is_blocked(enum tg_wait_type type)
+{
+	if (type == TG_WAIT_CHOICE || type == TG_WAIT_CHILD)
+		return TG_BLOCKED_NO;
+	return type == TG_WAIT_UNKNOWN || type == TG_WAIT_FUTEX ? TG_BLOCKED_MAYBE : TG_BLOCKED_YES;
+}
+
+enum tg_size tg_result_size(const struct tg_result *result, int64_t excess)
+{
+	if (result->verdict != TG_VERDICT_DISTURBED)
+		return TG_SIZE_NONE;
+	/* What has no time cannot be called small. */
+	if (result->lost == TG_UNKNOWN)
+		return TG_SIZE_SIGNIFICANT;
+
+	bool is_significant = result->lost >= tg_span_length(result->window) / 100;
+
+	if (excess != TG_UNKNOWN)
+		is_significant = result->lost >= excess / 10;
+	else if (result->wakeups.period)
+		is_significant = result->worst >= result->wakeups.period / 10;
+	return is_significant && result->lost ? TG_SIZE_SIGNIFICANT : TG_SIZE_NEGLIGIBLE;
 }
 
 void tg_result_deinit(struct tg_result *result)

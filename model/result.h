@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "model/cause.h"
+#include "model/delay.h"
 #include "model/source.h"
 
 /* Worst first. */
@@ -29,6 +29,13 @@ enum tg_verdict {
 	TG_VERDICT_INCONCLUSIVE,
 };
 
+/* Of the loss. */
+enum tg_size {
+	TG_SIZE_NONE,
+	TG_SIZE_NEGLIGIBLE,
+	TG_SIZE_SIGNIFICANT,
+};
+
 enum tg_state {
 	TG_STATE_USER,
 	TG_STATE_KERNEL,
@@ -42,28 +49,8 @@ enum tg_state {
 const char *tg_edges_key(enum tg_edges edges);
 const char *tg_evidence_key(enum tg_evidence evidence);
 const char *tg_verdict_key(enum tg_verdict verdict);
+const char *tg_size_key(enum tg_size size);
 const char *tg_state_key(enum tg_state state);
-
-struct tg_span {
-	int64_t start, end;
-};
-
-/* The part of span inside bounds. It ends before it starts if there is none. */
-static inline struct tg_span tg_span_clip(struct tg_span span, struct tg_span bounds)
-{
-	return (struct tg_span){ span.start > bounds.start ? span.start : bounds.start,
-				 span.end < bounds.end ? span.end : bounds.end };
-}
-
-static inline int64_t tg_span_length(struct tg_span span)
-{
-	return span.end > span.start ? span.end - span.start : 0;
-}
-
-static inline bool tg_span_has(struct tg_span span, int64_t time)
-{
-	return time >= span.start && time < span.end;
-}
 
 /* One time that a cause ran. */
 struct tg_occurrence {
@@ -101,35 +88,6 @@ struct tg_interruption {
 	struct tg_function_time hot[TG_HOT_FUNCTIONS];
 };
 
-struct tg_sender_count {
-	struct tg_sender sender;
-	int64_t count;
-};
-
-/* A place in the target's own code that caused faults or made syscalls. */
-struct tg_site {
-	uint64_t address;
-	int64_t count;
-	/* NULL and 0 until someone with symbols fills them in. */
-	const struct tg_name *function, *file;
-	int line;
-};
-
-struct tg_cause {
-	enum tg_kind kind;
-	/* A task of normal priority ran although the target was real-time and runnable. */
-	bool outranked_target;
-	/* Each task of this name is a thread or child of the recorded program. */
-	bool in_program;
-	const struct tg_name *name;
-	int64_t count, total, max;
-	int64_t period; /* 0 unless it recurs regularly */
-	struct tg_sender_count *senders; /* most frequent first */
-	size_t sender_count;
-	struct tg_site *sites; /* most frequent first */
-	size_t site_count;
-};
-
 struct tg_tally {
 	const struct tg_name *name;
 	int64_t count;
@@ -142,12 +100,28 @@ struct tg_quote {
 	bool after_break;
 };
 
-/* Interruptions by duration: bucket n holds those from 2^n up to 2^(n+1), and bucket 0 also 0. */
-#define TG_HISTOGRAM_BUCKETS 63
+/* What cost the thread most, without start-up and exit. Of cause and wait, at most one is set. */
+struct tg_lead {
+	const struct tg_cause *cause; /* among the result's causes, or those of its wake-ups */
+	const struct tg_wait *wait;
+	bool in_wakeups; /* most of its time made wake-ups late */
+	enum tg_kind kind;
+	const struct tg_name *name;
+	int64_t count, total, max;
+	struct tg_span longest; /* where that was */
+};
 
-/* One task on one CPU, within one window. */
+static inline bool tg_has_lead(const struct tg_lead *lead)
+{
+	return lead->cause || lead->wait;
+}
+
+/* One thread within one window, on all CPUs unless the query names one. */
 struct tg_result {
-	int cpu;
+	int cpu; /* where it ran most */
+	int *cpus; /* on which it ran, in ascending order */
+	size_t cpu_count;
+	int32_t tgid; /* 0 if the trace does not say */
 	/* TG_NO_PID if there is no target: then the causes are those of the whole CPU, untimed. */
 	int32_t pid;
 	const struct tg_name *comm;
@@ -166,7 +140,20 @@ struct tg_result {
 	 */
 	bool timed;
 	int64_t time[TG_STATES];
+	int64_t guest; /* the part of user time that a vCPU spent in its guest, or TG_UNKNOWN */
 	int64_t interruption_count, disturbed;
+	/* The part of those that lay in execve or exit. */
+	int64_t startup_count, startup_total;
+	/* To interruptions, blocked waits and late wake-ups, without start-up and exit. */
+	int64_t lost;
+	/* The longest one of those three, or TG_UNKNOWN; this includes start-up and exit. */
+	int64_t worst;
+	/* Events or markers were on that would have shown an interrupt. */
+	bool sees_interrupts;
+	struct tg_lead lead;
+	struct tg_wakeups wakeups;
+	struct tg_wait *waits; /* blocked ones first, then most time first */
+	size_t wait_count;
 	/* Those of the interruptions that came while the target was in its own syscall or fault. */
 	int64_t nested_count;
 	int64_t unnamed_visits;
@@ -206,6 +193,26 @@ struct tg_result {
 
 void tg_result_deinit(struct tg_result *result);
 
+/* Sets the loss against excess or, if that is TG_UNKNOWN, against the period or the window. */
+enum tg_size tg_result_size(const struct tg_result *result, int64_t excess);
+
+/* Why the target is the one that it is. */
+enum tg_choice {
+	TG_CHOSEN_BY_QUERY,
+	TG_CHOSEN_BY_TRACE, /* a latency tracer's header, timerlat, or cyclictest's mark */
+	TG_CHOSEN_BY_TIMER, /* of the real-time threads that wake on a timer, the most delayed */
+	TG_CHOSEN_BY_USER_TIME,
+};
+
+/* One of the like children of a launcher such as hyperfine or make, from its fork to its exit. */
+struct tg_child_run {
+	int32_t pid;
+	const struct tg_name *comm;
+	struct tg_span span;
+	/* Of its thread with the most user time. NULL for all but the slowest and a few others. */
+	const struct tg_result *result;
+};
+
 struct tg_task_summary {
 	int cpu;
 	int32_t pid;
@@ -242,8 +249,25 @@ struct tg_analysis {
 	size_t cpu_count;
 	struct tg_task_summary *tasks; /* most user time first */
 	size_t task_count;
-	struct tg_result *results; /* at least one */
+	/* The target or, with --all or several recorded CPUs, one for each CPU. At least one. */
+	struct tg_result *results;
 	size_t result_count;
+	size_t stored_results; /* the rest are there for the pointers below */
+
+	const struct tg_result *target; /* of the whole program, also where results go by CPU */
+	enum tg_choice choice;
+	/* The program's threads, the one that lost most first; of very many, those and the target.
+	 */
+	const struct tg_result **threads;
+	size_t thread_count;
+	size_t unlisted_threads;
+	/* No interruption, wait or wake-up of an unlisted thread is longer, nor its share lost. */
+	int64_t unlisted_worst;
+	double unlisted_share;
+	/* A task outside threads that waited for a CPU clearly longer than the target lost. */
+	struct tg_task_share victim; /* pid is 0 if there is none */
+	struct tg_child_run *runs; /* in order of start; none or at least two */
+	size_t run_count;
 };
 
 void tg_analysis_destroy(struct tg_analysis *analysis);

@@ -9,7 +9,8 @@
 /* A slice of a lane: a stretch of one state, or an occurrence of a cause. */
 struct tg_interval {
 	struct tg_span span;
-	enum tg_state state; /* TG_STATES for an occurrence, which alone has the rest */
+	/* TG_STATES for an occurrence. A sleep has its wait's name, and its waker as sender. */
+	enum tg_state state;
 	enum tg_kind kind;
 	const struct tg_name *name;
 	const struct tg_cause *cause; /* its row in the result, or NULL */
@@ -41,7 +42,7 @@ struct tg_lane {
 
 struct tg_timeline {
 	const struct tg_analysis *analysis;
-	struct tg_lane *lanes; /* for the first results; none unless times are nanoseconds */
+	struct tg_lane *lanes; /* the target, then the other threads; by CPU for --all */
 	size_t lane_count;
 	size_t bins_per_lane;
 	size_t slice_count;

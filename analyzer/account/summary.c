@@ -107,6 +107,8 @@ struct tg_analysis *tg_summarize(struct tg_pass *pass)
 			tg_account_finish(cpu->watch,
 					  tg_append(analysis->results, analysis->result_count));
 	}
+	analysis->stored_results = analysis->result_count;
+	analysis->target = analysis->results;
 	summarize_tasks(analysis, pass);
 	analysis->command_time = time_command(pass, analysis);
 	return analysis;

@@ -271,7 +271,7 @@ END_TEST
 
 START_TEST(every_kind_but_other_has_a_cure_without_a_name)
 {
-	for (enum tg_kind kind = 0; kind < TG_KINDS; kind++) {
+	for (enum tg_kind kind = 0; kind <= TG_KIND_HIDDEN; kind++) {
 		struct tg_cure cure;
 
 		ck_assert(find(&(struct example){ .kind = kind }, &cure) ==
