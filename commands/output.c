@@ -1,9 +1,11 @@
 #include "commands/output.h"
 
+#include <fnmatch.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "commands/messages.h"
+#include "commands/writable.h"
 #include "reports/pages/timeline.h"
 
 struct tg_format {
@@ -17,6 +19,8 @@ struct tg_format {
 	size_t call_trees;
 	/* Runs before the file is created. */
 	struct tg_error *(*check)(const struct tg_timeline *timeline);
+	/* A pattern for the names that promise it, or NULL. */
+	const char *file_names;
 };
 
 static struct tg_error *check_perfetto(const struct tg_timeline *timeline)
@@ -33,9 +37,10 @@ static struct tg_error *check_perfetto(const struct tg_timeline *timeline)
 
 static const struct tg_format formats[] = {
 	{ "text", tg_render_text, "\n\n" },
-	{ "markdown", tg_render_markdown, "" },
-	{ "json", tg_render_json, "" },
-	{ "html", .render_all = tg_render_html, .limits = TG_HTML_LIMITS, .call_trees = 100 },
+	{ "markdown", tg_render_markdown, "", .file_names = "*.@(md|markdown)" },
+	{ "json", tg_render_json, "", .file_names = "*.json?(l)" },
+	{ "html", .render_all = tg_render_html, .limits = TG_HTML_LIMITS, .call_trees = 100,
+	  .file_names = "*.htm?(l)" },
 	{ "perfetto", .render_all = tg_render_perfetto, .limits = TG_PERFETTO_LIMITS,
 	  .check = check_perfetto },
 };
@@ -102,30 +107,59 @@ static bool wants_color(FILE *out)
 	return isatty(fileno(out)) && !(no_color && *no_color);
 }
 
+struct documents {
+	const struct tg_output *output;
+	struct tg_doc *const *docs;
+	size_t count;
+};
+
+static void render(const void *context, FILE *out)
+{
+	const struct documents *all = context;
+	const struct tg_format *format = format_of(all->output);
+	struct tg_style style = { .verbose = all->output->verbose, .color = wants_color(out) };
+
+	if (format->render_all)
+		format->render_all(all->docs, all->count, out);
+	for (size_t i = 0; format->render && i < all->count; i++) {
+		fputs(i ? format->separator : "", out);
+		format->render(all->docs[i], style, out);
+	}
+}
+
+/* The name never picks the format, as scripts rely on the default. */
+static void hint_at_format(const struct tg_output *output)
+{
+	TG_FREE char *known = tg_output_list_formats(output);
+
+	for (size_t i = 0; !output->format && i < ARRAY_SIZE(formats); i++) {
+		const struct tg_format *format = &formats[i];
+
+		if (!format->file_names ||
+		    fnmatch(format->file_names, output->path, FNM_EXTMATCH | FNM_CASEFOLD) != 0)
+			continue;
+		if (can_use(output, format))
+			tg_warn("%s holds plain text; for %s, add --format %s", output->path,
+				format->name, format->name);
+		else
+			tg_warn("%s holds plain text; here --format can be %s", output->path,
+				known);
+	}
+}
+
 struct tg_error *tg_output_write(const struct tg_output *output, struct tg_doc *const *docs,
 				 size_t count)
 {
-	const struct tg_format *format = format_of(output);
-	FILE *out = output->stream ? output->stream : stdout;
+	const struct documents all = { output, docs, count };
+	FILE *out = output->stream ?: stdout;
 
-	if (format->check)
-		TG_TRY(format->check(docs[0]->timeline));
-	if (output->path && !(out = fopen(output->path, "we")))
-		return tg_error_errno("cannot create %s", output->path);
-
-	struct tg_style style = { .verbose = output->verbose, .color = wants_color(out) };
-
-	if (format->render_all)
-		format->render_all(docs, count, out);
-	for (size_t i = 0; format->render && i < count; i++) {
-		fputs(i ? format->separator : "", out);
-		format->render(docs[i], style, out);
+	if (format_of(output)->check)
+		TG_TRY(format_of(output)->check(docs[0]->timeline));
+	if (output->path) {
+		TG_TRY(tg_write_file(output->path, (struct tg_writer){ render, &all }));
+		hint_at_format(output);
+		return NULL;
 	}
-
-	bool failed = ferror(out);
-
-	if ((output->path ? fclose(out) : fflush(out)) || failed)
-		return tg_error_errno("cannot write %s",
-				      output->path ? output->path : "the report");
-	return NULL;
+	render(&all, out);
+	return fflush(out) || ferror(out) ? tg_error_errno("cannot write the report") : NULL;
 }

@@ -2,11 +2,12 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <libgen.h>
-#include <stdbool.h>
-#include <stdio.h>
+#include <signal.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 struct tg_error *tg_check_writable(const char *path)
@@ -65,46 +66,107 @@ struct tg_error *tg_check_output(const char *path, char *const *inputs, size_t c
 	return NULL;
 }
 
-/* Closes the stream, which may be NULL. */
-static bool write_all(FILE *out, const char *bytes, size_t size)
-{
-	bool written = out && fwrite(bytes, 1, size, out) == size;
+static const int fatal_signals[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXFSZ };
+static const char *volatile unfinished;
 
-	return out && (out == stdout ? fflush(out) : fclose(out)) == 0 && written;
+static void discard_and_die(int number)
+{
+	unlink(unfinished);
+	signal(number, SIG_DFL);
+	raise(number);
 }
 
-static bool write_beside(const char *path, mode_t mode, const char *bytes, size_t size)
+/* Leaves alone a signal that is ignored, or that has another handler. */
+static void swap_handlers(sighandler_t from, sighandler_t to)
 {
-	TG_FREE char *temporary = tg_format("%s.XXXXXX", path);
+	struct sigaction old;
+
+	for (size_t i = 0; i < ARRAY_SIZE(fatal_signals); i++)
+		if (sigaction(fatal_signals[i], NULL, &old) == 0 && old.sa_handler == from)
+			signal(fatal_signals[i], to);
+}
+
+/* Closes the stream, which may be NULL. */
+static bool write_all(FILE *out, struct tg_writer writer)
+{
+	if (!out)
+		return false;
+	writer.write(writer.context, out);
+
+	bool failed = ferror(out);
+
+	return (out == stdout ? fflush(out) : fclose(out)) == 0 && !failed;
+}
+
+static bool write_beside(const char *path, const struct stat *like, struct tg_writer writer)
+{
+	TG_FREE char *copy = tg_strdup(path);
+	TG_FREE char *temporary = tg_format("%s/.tracegap-XXXXXX", dirname(copy));
 	int fd = mkostemp(temporary, O_CLOEXEC);
 
 	if (fd < 0)
 		return false;
-	/* Some file systems have no modes. */
-	fchmod(fd, mode);
-	if (write_all(fdopen(fd, "w"), bytes, size) && rename(temporary, path) == 0)
-		return true;
+	unfinished = temporary;
+	swap_handlers(SIG_DFL, discard_and_die);
+	/* Only root can give a file away, and some file systems have no modes. */
+	(void)!fchown(fd, like->st_uid, like->st_gid);
+	fchmod(fd, like->st_mode & 0777);
 
+	bool done = write_all(fdopen(fd, "w"), writer) && rename(temporary, path) == 0;
 	int reason = errno;
 
-	unlink(temporary);
+	if (!done)
+		unlink(temporary);
+	swap_handlers(discard_and_die, SIG_DFL);
+	unfinished = NULL;
 	errno = reason;
-	return false;
+	return done;
+}
+
+/* No other file can stand in for a device, a descriptor or a mount, or enter a closed folder. */
+static bool is_replaceable(const char *path, const char *real)
+{
+	TG_FREE char *copy = real ? tg_strdup(real) : NULL;
+	struct statx status;
+
+	return copy && fnmatch("/dev/std*", path, 0) != 0 && fnmatch("/dev/fd/*", path, 0) != 0 &&
+	       fnmatch("/proc/*", path, 0) != 0 &&
+	       statx(AT_FDCWD, real, 0, STATX_TYPE, &status) == 0 && S_ISREG(status.stx_mode) &&
+	       !(status.stx_attributes & STATX_ATTR_MOUNT_ROOT) && access(dirname(copy), W_OK) == 0;
+}
+
+static bool write_path(const char *path, struct tg_writer writer)
+{
+	TG_FREE char *real = realpath(path, NULL);
+	mode_t mask = umask(0);
+	struct stat like = { .st_mode = 0666 & ~mask, .st_uid = (uid_t)-1, .st_gid = (gid_t)-1 };
+	struct stat link;
+
+	umask(mask);
+	if (lstat(path, &link) != 0)
+		return write_beside(path, &like, writer);
+	if (is_replaceable(path, real) && stat(real, &like) == 0)
+		return write_beside(real, &like, writer);
+	return write_all(fopen(path, "we"), writer);
+}
+
+struct tg_error *tg_write_file(const char *path, struct tg_writer writer)
+{
+	if (path ? write_path(path, writer) : write_all(stdout, writer))
+		return NULL;
+	return tg_error_errno("cannot write %s", path ?: "to standard output");
+}
+
+static void write_bytes(const void *context, FILE *out)
+{
+	const struct iovec *bytes = context;
+
+	fwrite(bytes->iov_base, 1, bytes->iov_len, out);
 }
 
 struct tg_error *tg_replace_file(const char *path, const char *bytes, size_t size)
 {
-	TG_FREE char *real = path ? realpath(path, NULL) : NULL;
-	mode_t mask = umask(0);
-	struct stat status = { .st_mode = S_IFREG | (0666 & ~mask) };
-	bool done;
+	const struct iovec all = { (char *)bytes, size };
 
-	umask(mask);
-	if (!path)
-		done = write_all(stdout, bytes, size);
-	else if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
-		done = write_all(fopen(path, "we"), bytes, size);
-	else
-		done = write_beside(real ?: path, status.st_mode & 0777, bytes, size);
-	return done ? NULL : tg_error_errno("cannot write %s", path ?: "to standard output");
+	return tg_write_file(path, (struct tg_writer){ write_bytes, &all });
 }

@@ -1,7 +1,8 @@
-/* For commands that take long: whether their result will have somewhere to go. */
+/* Files that commands write: checked before the work, and replaced only by a whole one. */
 #pragma once
 
 #include <stdbool.h>
+#include <stdio.h>
 
 #include "core/error.h"
 
@@ -14,5 +15,15 @@ struct tg_error *tg_check_output(const char *path, char *const *inputs, size_t c
 /* Whether both name one file, which need not exist yet. Either may be NULL. */
 bool tg_is_same_path(const char *a, const char *b);
 
-/* Writes all of the bytes, or leaves an earlier file as it was. A NULL path is stdout. */
+struct tg_writer {
+	/* Leaves a write error in the stream. */
+	void (*write)(const void *context, FILE *out);
+	const void *context;
+};
+
+/*
+ * These write everything, or leave an earlier file as it was, also when a signal ends the
+ * process. A NULL path is stdout.
+ */
+struct tg_error *tg_write_file(const char *path, struct tg_writer writer);
 struct tg_error *tg_replace_file(const char *path, const char *bytes, size_t size);

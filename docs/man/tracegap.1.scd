@@ -51,6 +51,11 @@ A duration carries a unit, as in *50us* or *178.389ms*. CPUs are listed as in
 *3* or *2,4-7*. Results go to standard output, and progress and warnings to
 standard error.
 
+*-o* _FILE_ replaces an earlier file only by a whole one: an error or a signal
+leaves it as it was. A device, a pipe, a mounted file and a file in a folder
+that cannot be written are written in place. The name of _FILE_ does not choose
+the format; *--format* does.
+
 # ENVIRONMENT
 
 *NO_COLOR*

@@ -1,0 +1,1 @@
+test('output', find_program('run'), args: tracegap)
