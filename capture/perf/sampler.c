@@ -18,18 +18,19 @@ enum { PAGE = 4096, RING_SIZE = 128 * PAGE };
 
 /*
  * A fixed period, because one event with a frequency keeps the tick on for every nohz_full
- * CPU; and a prime, so that no loop stays in step with it.
+ * CPU; and a prime, so that no loop stays in step with it. AMD's IBS counts in steps of 16,
+ * and perf_ibs_init() refuses or rounds any other period; this one has a prime number of them.
  */
-enum { CYCLES_PERIOD = 750019, CLOCK_PERIOD = 250007 };
+enum { IBS_STEP = 16, CYCLES_PERIOD = 750037, CLOCK_PERIOD = 250007 };
 
 /* Best first. A precise_ip of 1 would still skid. */
 static const struct choice {
 	enum tg_sample_event event;
-	unsigned int precise_ip : 2, with_kernel : 1;
+	unsigned int precise_ip : 2, is_ibs : 1;
 } choices[] = {
 	{ TG_SAMPLE_PRECISE, 3 },
 	{ TG_SAMPLE_PRECISE, 2 },
-	{ TG_SAMPLE_PRECISE, 2, .with_kernel = true }, /* AMD's IBS has no filter */
+	{ TG_SAMPLE_PRECISE, 2, .is_ibs = true }, /* which cannot leave the kernel out */
 	{ TG_SAMPLE_CYCLES },
 	{ TG_SAMPLE_CPU_CLOCK },
 };
@@ -114,13 +115,15 @@ static int open_events(struct tg_sampler *sampler, pid_t pid, const struct choic
 				 clock	? CLOCK_PERIOD :
 					  CYCLES_PERIOD,
 		.precise_ip = choice->precise_ip,
-		.exclude_kernel = !choice->with_kernel,
-		.exclude_hv = !choice->with_kernel,
+		.exclude_kernel = !choice->is_ibs,
+		.exclude_hv = !choice->is_ibs,
 		.disabled = 1,
 		.enable_on_exec = 1,
 		.inherit = 1,
 	};
 
+	if (choice->is_ibs)
+		attr.sample_period -= attr.sample_period % IBS_STEP;
 	tg_samples_request(&attr);
 	sampler->profile.event = choice->event;
 	sampler->profile.period = (int64_t)attr.sample_period;

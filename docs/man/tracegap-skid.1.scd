@@ -25,7 +25,8 @@ _COMMAND_'s own output on standard output. Only x86-64 is supported.
 
 *--period* _N_
 	Sample every _N_ cycles, or every _N_ nanoseconds of *cpu-clock*; at least
-	10000. The default gives about 4000 samples a second.
+	10000. The default gives about 4000 samples a second. AMD's precise event
+	rounds _N_ down to a multiple of 16.
 
 *--top* _N_
 	List _N_ instructions and _N_ functions (default 10). JSON has them all.

@@ -20,6 +20,7 @@ unit_tests = [
   'perf-stat',
   'processes',
   'recording',
+  'sampler',
   'skid',
   'spikes',
   'spool',
