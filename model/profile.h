@@ -77,6 +77,7 @@ struct tg_profile {
 	struct tg_hit *hits;
 	size_t hit_count;
 	int64_t lost_records, throttles;
+	int64_t max_rate; /* kernel.perf_event_max_sample_rate at the end, or TG_UNKNOWN */
 };
 
 enum tg_flow_type {

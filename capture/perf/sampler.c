@@ -268,6 +268,9 @@ const struct tg_profile *tg_sampler_finish(struct tg_sampler *sampler)
 		ioctl(sampler->rings[i].fd, PERF_EVENT_IOC_DISABLE, 0);
 	drain_until(sampler, UINT64_MAX);
 	close_rings(sampler);
+	/* The kernel lowers it when samples take too long. */
+	sampler->profile.max_rate =
+		tg_sysroot_number("", "/proc/sys/kernel/perf_event_max_sample_rate");
 	tg_samples_export(sampler->samples, &sampler->profile);
 	return &sampler->profile;
 }

@@ -277,6 +277,30 @@ static void add_method(struct tg_doc *doc, const struct tg_skid_run *run)
 		tg_doc_fact(doc, "Fusion", "no rules for this processor, so no pairs are shown");
 }
 
+/*
+ * The kernel pauses an event after so many samples since the last tick. Where the tick is stopped,
+ * every rate gets there: see __perf_event_account_interrupt().
+ */
+static void add_throttling(struct tg_doc *doc, const struct tg_skid_run *run)
+{
+	const struct tg_profile *profile = run->profile;
+	double rate = (double)run->blame->total * TG_SECOND / (double)(run->user_ns + 1);
+	TG_FREE char *paused = tg_format("the kernel paused sampling %" PRId64 " time%s",
+					 profile->throttles, tg_plural(profile->throttles));
+
+	if (profile->max_rate == TG_UNKNOWN)
+		tg_doc_fact(doc, "Warning", "%s: the rate is too high, or the tick was stopped",
+			    paused);
+	else if (2 * rate > (double)profile->max_rate)
+		tg_doc_fact(doc, "Warning",
+			    "%s; raise --period or kernel.perf_event_max_sample_rate", paused);
+	else
+		tg_doc_fact(
+			doc, "Note",
+			"%s until the next tick, as it does at any period on a CPU whose tick is stopped",
+			paused);
+}
+
 static void add_warnings(struct tg_doc *doc, const struct tg_skid_run *run)
 {
 	const struct tg_profile *profile = run->profile;
@@ -288,10 +312,7 @@ static void add_warnings(struct tg_doc *doc, const struct tg_skid_run *run)
 		tg_doc_fact(doc, "Warning", "%" PRId64 " records were lost; raise --period",
 			    profile->lost_records);
 	if (profile->throttles)
-		tg_doc_fact(doc, "Warning",
-			    "the kernel paused sampling %" PRId64 " time%s; raise --period or "
-			    "kernel.perf_event_max_sample_rate",
-			    profile->throttles, tg_plural(profile->throttles));
+		add_throttling(doc, run);
 	for (size_t i = 0; i < run->warning_count; i++) {
 		doc->rank = rank_of(i);
 		tg_doc_fact(doc, "Not decoded", "%s", run->warnings[i]);
