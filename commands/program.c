@@ -85,18 +85,24 @@ struct tg_code tg_program_code(struct tg_program *program)
 	return (struct tg_code){ routine_at, program };
 }
 
-static char *disassemble(const struct function *function, uint64_t place, int count)
+static const struct tg_name *disassemble(struct tg_program *program, uint64_t place)
 {
-	char *text = NULL;
+	const struct function *function = function_at(program, place);
+	size_t offset = place - function->routine.place, length;
+	TG_FREE char *text = tg_x86_format(function->bytes + offset, function->size - offset,
+					   tg_place_address(place), &length);
 
-	for (size_t length = 0; count--; place += length) {
-		size_t offset = place - function->routine.place;
-		TG_FREE char *one = tg_x86_format(function->bytes + offset, function->size - offset,
-						  tg_place_address(place), &length);
+	return tg_names_get(program->names, text ?: "?");
+}
 
-		tg_concat(&text, "%s%s", text ? "; " : "", one ? one : "?");
-	}
-	return text;
+static const struct tg_name *disassemble_pair(struct tg_program *program, struct tg_half halves[2])
+{
+	for (int i = 0; i < 2; i++)
+		halves[i].text = disassemble(program, halves[i].place);
+
+	TG_FREE char *both = tg_format("%s; %s", halves[0].text->text, halves[1].text->text);
+
+	return tg_names_get(program->names, both);
 }
 
 void tg_program_describe(struct tg_program *program, struct tg_hot_instruction *hot)
@@ -105,12 +111,10 @@ void tg_program_describe(struct tg_program *program, struct tg_hot_instruction *
 	const char *file;
 	int line;
 
-	if (hot->decoded) {
-		TG_FREE char *text = disassemble(function_at(program, hot->place), hot->place,
-						 hot->fused ? 2 : 1);
-
-		hot->text = tg_names_get(program->names, text);
-	}
+	if (hot->fused)
+		hot->text = disassemble_pair(program, hot->halves);
+	else if (hot->decoded)
+		hot->text = disassemble(program, hot->place);
 	if (symbols && tg_symbols_line(symbols, tg_place_address(hot->place), &file, &line)) {
 		hot->file = tg_names_get(program->names, file);
 		hot->line = line;

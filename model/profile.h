@@ -159,6 +159,13 @@ struct tg_landing {
 	int64_t ambiguous;
 };
 
+/* One instruction of a fused pair, with the samples that landed on it. */
+struct tg_half {
+	uint64_t place;
+	int64_t samples;
+	const struct tg_name *text;
+};
+
 /* An instruction or a fused pair that has samples or blame. */
 struct tg_hot_instruction {
 	uint64_t place;
@@ -169,7 +176,8 @@ struct tg_hot_instruction {
 	int64_t ambiguous, unresolved;
 	struct tg_landing *landings; /* most samples first */
 	size_t landing_count;
-	/* NULL and 0 until someone with the file fills them in. */
+	struct tg_half halves[2]; /* if fused */
+	/* NULL and 0, as are the halves' texts, until someone with the file fills them in. */
 	const struct tg_name *text, *file;
 	int line;
 };

@@ -51,6 +51,21 @@ static bool is_pair(const struct judge *judge, struct tg_node *first, struct tg_
 	       !tg_flow_is_target(judge->flow, second);
 }
 
+static struct tg_hot_instruction new_row(const struct judge *judge, struct tg_node *node)
+{
+	struct tg_node *next = tg_node_after(node);
+	struct tg_hot_instruction row = { .place = node->place,
+					  .routine = node->body->routine,
+					  .decoded = node->instruction,
+					  .fused = is_pair(judge, node, next) };
+
+	if (row.fused) {
+		row.halves[0].place = node->place;
+		row.halves[1].place = next->place;
+	}
+	return row;
+}
+
 static struct tg_hot_instruction *row_of(struct judge *judge, struct tg_node *node)
 {
 	struct tg_blame *blame = judge->blame;
@@ -61,13 +76,7 @@ static struct tg_hot_instruction *row_of(struct judge *judge, struct tg_node *no
 	size_t index = slot_of(judge, node, blame->instruction_count);
 
 	if (index == blame->instruction_count)
-		*tg_append(blame->instructions, blame->instruction_count) =
-			(struct tg_hot_instruction){
-				.place = node->place,
-				.routine = node->body->routine,
-				.decoded = node->instruction,
-				.fused = is_pair(judge, node, tg_node_after(node)),
-			};
+		*tg_append(blame->instructions, blame->instruction_count) = new_row(judge, node);
 	return &blame->instructions[index];
 }
 
@@ -169,6 +178,8 @@ static void blame_hit(struct judge *judge, const struct tg_hit *hit)
 	struct tg_hot_instruction *row = row_of(judge, node);
 
 	row->samples += hit->count;
+	if (row->fused)
+		row->halves[node->place != row->place].samples += hit->count;
 	if (stays(judge, node))
 		row->blamed += hit->count;
 	else

@@ -55,7 +55,8 @@ _COMMAND_'s own output on standard output. Only x86-64 is supported.
 	*fused* pair, its raw *samples* and the *blamed* ones. Of those, *ambiguous*
 	are a guess among several predecessors, and *unresolved* stayed for want of
 	any. *landed* lists where the others were taken, and across which *edge*:
-	*next*, *jump*, *call* or *return*.
+	*next*, *jump*, *call* or *return*. The *halves* of a fused pair each have
+	their *address*, *text* and raw *samples*.
 
 *functions*
 	Most blamed first: *name*, *object*, *samples* and *blamed*; the sampling

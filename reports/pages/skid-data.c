@@ -32,6 +32,18 @@ static json_t *landings_data(const struct tg_hot_instruction *hot)
 	return list;
 }
 
+static json_t *halves_data(const struct tg_hot_instruction *hot)
+{
+	json_t *list = json_array();
+
+	for (const struct tg_half *half = hot->halves; hot->fused && half < hot->halves + 2; half++)
+		json_array_append_new(
+			list, TG_JSON_OBJECT({ "address", address_data(half->place) },
+					     { "text", tg_json_text(tg_name_text(half->text)) },
+					     { "samples", json_integer(half->samples) }));
+	return list;
+}
+
 static json_t *instruction_data(const struct tg_long_list *list, size_t index)
 {
 	const struct tg_hot_instruction *hot =
@@ -44,7 +56,7 @@ static json_t *instruction_data(const struct tg_long_list *list, size_t index)
 			      { "blamed", json_integer(hot->blamed) },
 			      { "ambiguous", json_integer(hot->ambiguous) },
 			      { "unresolved", json_integer(hot->unresolved) },
-			      { "fused", json_boolean(hot->fused) },
+			      { "fused", json_boolean(hot->fused) }, { "halves", halves_data(hot) },
 			      { "object", tg_json_text(hot->routine->path) },
 			      { "file", tg_json_text(tg_name_text(hot->file)) },
 			      { "line", hot->file ? json_integer(hot->line) : json_null() },

@@ -68,6 +68,12 @@ static void add_verdict(struct tg_doc *doc, const struct tg_skid_run *run)
 			  " sample%s, where an uncorrected profile shows %s.",
 			  percent(blame, first->blamed).text, blame->total, tg_plural(blame->total),
 			  percent(blame, first->samples).text);
+	if (first->fused)
+		tg_concat(
+			&text,
+			" The two run fused, as one: %s of the samples landed on the first, and %s on the jump.",
+			percent(blame, first->halves[0].samples).text,
+			percent(blame, first->halves[1].samples).text);
 	if (blame->total < FEW_SAMPLES)
 		tg_concat(&text, " That is too few to trust: run longer, or lower --period.");
 	else if (doubtful && first->text)
@@ -113,6 +119,16 @@ static void note_landing(struct tg_doc *doc, const struct tg_landing *landing)
 		    crossings[landing->step], place, doubt ? doubt : "");
 }
 
+/* The blame is the pair's: no sample can tell which of the two took the time. */
+static void add_half(struct tg_doc *doc, const struct tg_half *half)
+{
+	tg_doc_row(doc);
+	tg_doc_count(doc, half->samples);
+	tg_doc_cell(doc, "%s", "");
+	tg_doc_cell(doc, "%s", "");
+	tg_doc_cell(doc, "of which on %s", half->text->text);
+}
+
 static void add_instruction(struct tg_doc *doc, const struct tg_blame *blame,
 			    const struct tg_hot_instruction *hot)
 {
@@ -139,6 +155,8 @@ static void add_instruction(struct tg_doc *doc, const struct tg_blame *blame,
 	if (hot->text && is_notable(blame, hot->unresolved))
 		tg_doc_note(doc, "%" PRId64 " stay here, as what ran before is not known",
 			    hot->unresolved);
+	for (int i = 0; hot->fused && i < 2; i++)
+		add_half(doc, &hot->halves[i]);
 }
 
 static void add_instructions(struct tg_doc *doc, const struct tg_skid_run *run)

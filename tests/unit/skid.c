@@ -214,6 +214,8 @@ START_TEST(a_fused_pair_is_one_row)
 	assert_certain(101, 43);
 	ck_assert(at(blame, 101).fused);
 	ck_assert_int_eq(at(blame, 101).samples, 3);
+	ck_assert_int_eq(at(blame, 101).halves[0].samples, 0);
+	ck_assert_int_eq(at(blame, 101).halves[1].samples, 3);
 	ck_assert_uint_eq(at(blame, 102).place, 0);
 }
 
