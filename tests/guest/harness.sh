@@ -6,4 +6,4 @@ cpu_3_is_isolated() {
 	expect_text /sys/devices/system/cpu/isolated 3
 	taskset -c 3 subject syscalls 2
 }
-check cpu_3_is_isolated 6.1 6.12 6.12rt
+check cpu_3_is_isolated 6.1 6.12 6.12rt new

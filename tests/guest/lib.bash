@@ -1,11 +1,14 @@
 # What every check can use. A check is a function in a *.sh file of this folder, followed by a line
-# that names the kernels on which it runs by default:
+# that names the guests on which it runs by default:
 #
 #	exit_status() { expect_status 7 tracegap record -c 3 -- bash -c 'exit 7'; }
-#	check exit_status 6.1 6.12 6.12rt
+#	check exit_status 6.1 6.12 6.12rt new 6.12/untuned
+#
+# A guest is a kernel on which CPU 3 is isolated and tickless; with /pair CPUs 2 and 3 are, and with
+# /untuned none is. meson.build lists those that are booted. A check gets one try.
 #
 # It runs as root under `set -e -o pipefail`, in an empty folder, with tracegap and the programs of
-# meson.build on its PATH, and puts back any setting that it changes. CPU 3 is isolated and tickless.
+# meson.build on its PATH, and puts back any setting that it changes.
 # Counts are exact, but durations are the emulator's. $KERNEL names the kernel, and files copied to
 # $KEEP reach the host.
 

@@ -3,6 +3,8 @@ guest_programs = [
   'allocator',
   'planted',
   'subject',
+  'team',
+  'vcpu',
 ]
 
 guest_depends = [tracegap]
@@ -18,11 +20,11 @@ foreach name : guest_programs
   )
 endforeach
 
-foreach kernel : ['6.1', '6.12', '6.12rt']
+foreach guest : ['6.1', '6.12', '6.12rt', 'new']
   test(
-    'linux-' + kernel,
+    'linux-' + guest.replace('/', '-'),
     find_program('run'),
-    args: [meson.project_build_root(), kernel],
+    args: [meson.project_build_root(), guest],
     depends: guest_depends,
     suite: 'guest',
     is_parallel: false,
