@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/source.h"
-#include "parsers/dat/cursor.h"
+#include "parsers/io/cursor.h"
 
 #define TG_DAT_MAGIC "\x17\x08\x44tracing"
 #define TG_DAT_MAX_BUFFERS 64

@@ -8,7 +8,7 @@
 
 #include <sys/param.h>
 
-#include "parsers/mail/cut.h"
+#include "parsers/text/cut.h"
 #include "parsers/text/lines.h"
 
 /* Lines past this many are taken as they come. */

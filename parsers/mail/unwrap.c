@@ -1,7 +1,7 @@
 #include "parsers/mail/unwrap.h"
 
-#include "parsers/mail/cut.h"
 #include "parsers/mail/margin.h"
+#include "parsers/text/cut.h"
 
 #define MAX_COMM 15
 /* A comment or a program's message that is no longer is taken to be just that. */

@@ -8,7 +8,7 @@
 
 #include <kbuffer.h>
 
-#include "parsers/dat/cursor.h"
+#include "parsers/io/cursor.h"
 
 /* Every record starts with its type, flags, preemption count and pid. */
 #define TG_DAT_COMMON_SIZE 8

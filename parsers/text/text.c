@@ -1,7 +1,7 @@
 #include "parsers/text/text.h"
 
-#include "parsers/mail/cut.h"
 #include "parsers/mail/posted.h"
+#include "parsers/text/cut.h"
 #include "parsers/text/lines.h"
 #include "parsers/text/note.h"
 #include "parsers/text/pipeline.h"

@@ -1,4 +1,4 @@
-#include "parsers/dat/cursor.h"
+#include "parsers/io/cursor.h"
 
 #include <inttypes.h>
 #include <sys/param.h>

@@ -1,4 +1,4 @@
-#include "parsers/mail/cut.h"
+#include "parsers/text/cut.h"
 
 #include <strings.h>
 
