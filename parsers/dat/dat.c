@@ -19,7 +19,7 @@
 struct dat {
 	struct tg_source source;
 	struct tg_dat_layout layout;
-	struct tg_dat_reading reading;
+	struct tg_dat_pass pass;
 	/* The merged streams, or the reader of text. */
 	struct tg_source *events;
 	/* What a latency tracer printed, or NULL. */
@@ -132,7 +132,7 @@ static struct tg_error *check_clocks(struct dat *dat)
 static struct tg_error *count_streams(struct dat *dat, bool *shares_cpus)
 {
 	const struct tg_dat_layout *layout = &dat->layout;
-	uint64_t file_size = layout->dat.file->size, total = 0;
+	uint64_t file_size = layout->binary.file->size, total = 0;
 	struct tg_cpuset seen = { 0 };
 
 	for (size_t i = 0; i < layout->buffer_count; i++) {
@@ -148,12 +148,12 @@ static struct tg_error *count_streams(struct dat *dat, bool *shares_cpus)
 						": the records of CPU %d overlap others",
 						cpu->offset, cpu->cpu);
 		}
-		dat->reading.stream_count += layout->buffers[i].cpu_count;
+		dat->pass.stream_count += layout->buffers[i].cpu_count;
 	}
-	if (dat->reading.stream_count > MAX_STREAMS)
+	if (dat->pass.stream_count > MAX_STREAMS)
 		return tg_error(TG_ERR_LIMIT,
 				"its instances have %zu CPUs in all, over the limit of %d",
-				dat->reading.stream_count, MAX_STREAMS);
+				dat->pass.stream_count, MAX_STREAMS);
 	return NULL;
 }
 
@@ -166,18 +166,18 @@ static struct tg_error *open_streams(struct dat *dat)
 
 	TG_TRY(check_clocks(dat));
 	TG_TRY(count_streams(dat, &shares_cpus));
-	TG_FREE struct tg_source **streams = tg_alloc(dat->reading.stream_count, sizeof(*streams));
+	TG_FREE struct tg_source **streams = tg_alloc(dat->pass.stream_count, sizeof(*streams));
 
-	dat->stream_buffers = tg_alloc(dat->reading.stream_count, 1);
-	dat->reading.layout = layout;
-	dat->reading.decoding = tg_dat_decoding_create(layout, dat->source.names);
+	dat->stream_buffers = tg_alloc(dat->pass.stream_count, 1);
+	dat->pass.layout = layout;
+	dat->pass.decoder = tg_raw_decoder_create(layout, dat->source.names);
 	for (size_t i = 0; i < layout->buffer_count; i++) {
 		const struct tg_dat_buffer *buffer = &layout->buffers[i];
 
 		for (size_t n = 0; n < buffer->cpu_count; n++) {
 			dat->stream_buffers[count] = (uint8_t)i;
 			streams[count++] =
-				tg_dat_stream_create(&dat->reading, buffer, &buffer->cpus[n]);
+				tg_dat_stream_create(&dat->pass, buffer, &buffer->cpus[n]);
 		}
 	}
 	dat->events = tg_merge_create(streams, count, shares_cpus ? &once : NULL);
@@ -187,27 +187,27 @@ static struct tg_error *open_streams(struct dat *dat)
 static struct tg_error *copy_text(struct tg_dat_layout *layout, const struct tg_dat_buffer *buffer,
 				  struct tg_file *text)
 {
-	TG_DAT_CURSOR cursor = tg_dat_cursor_at(&layout->dat, buffer->offset, "the latency trace");
+	TG_CURSOR cursor = tg_cursor_at(&layout->binary, buffer->offset, "the latency trace");
 	TG_FREE uint8_t *chunk = NULL;
-	uint64_t left = buffer->compressed ? tg_dat_number(&cursor, 4) : buffer->text_size;
+	uint64_t left = buffer->compressed ? tg_cursor_number(&cursor, 4) : buffer->text_size;
 
 	while (left && !cursor.error) {
-		size_t size = buffer->compressed ? tg_dat_expand(&cursor, &chunk) :
+		size_t size = buffer->compressed ? tg_cursor_expand(&cursor, &chunk) :
 						   (size_t)MIN(left, COPY_SIZE);
-		const uint8_t *bytes = buffer->compressed ? chunk : tg_dat_bytes(&cursor, size);
+		const uint8_t *bytes = buffer->compressed ? chunk : tg_cursor_bytes(&cursor, size);
 
 		if (!cursor.error)
 			TG_TRY(tg_file_append(text, bytes, size));
 		left -= buffer->compressed ? 1 : size;
 	}
-	return tg_dat_check(&cursor);
+	return tg_cursor_check(&cursor);
 }
 
 static void gather_input(struct dat *dat)
 {
 	struct tg_input *input = &dat->source.input;
 	const struct tg_dat_layout *layout = &dat->layout;
-	const struct tg_dat_reading *reading = &dat->reading;
+	const struct tg_dat_pass *pass = &dat->pass;
 
 	if (dat->text)
 		*input = dat->events->input;
@@ -222,27 +222,27 @@ static void gather_input(struct dat *dat)
 	if (dat->text)
 		return;
 
-	const char *names_warning = tg_dat_names_warning(&reading->decoding->names);
+	const char *names_warning = tg_raw_names_warning(&pass->decoder->names);
 
 	while (input->warning_count)
 		free(dat->warnings[--input->warning_count]);
 	input->warnings = dat->warnings;
-	input->overwritten = reading->overwritten;
+	input->overwritten = pass->overwritten;
 	if (layout->damage)
 		dat->warnings[input->warning_count++] =
 			tg_format("Only what is whole was read: %s.", layout->damage->message);
-	if (reading->faults > 1)
+	if (pass->faults > 1)
 		dat->warnings[input->warning_count++] =
 			tg_format("Records are missing in %" PRId64 " places. The first: %s.",
-				  reading->faults, reading->first_fault->message);
-	else if (reading->faults)
+				  pass->faults, pass->first_fault->message);
+	else if (pass->faults)
 		dat->warnings[input->warning_count++] =
-			tg_format("Records are missing: %s.", reading->first_fault->message);
+			tg_format("Records are missing: %s.", pass->first_fault->message);
 	if (dat->clock_warning)
 		dat->warnings[input->warning_count++] = tg_strdup(dat->clock_warning);
 	if (names_warning)
 		dat->warnings[input->warning_count++] = tg_strdup(names_warning);
-	if (reading->decoding->missed_format)
+	if (pass->decoder->missed_format)
 		dat->warnings[input->warning_count++] =
 			tg_strdup("Some records have no readable format in the file; they only "
 				  "count as kernel activity.");
@@ -263,9 +263,9 @@ static struct tg_error *dat_rewind(struct tg_source *source)
 	struct dat *dat = (struct dat *)source;
 
 	TG_TRY(dat->events->rewind(dat->events));
-	tg_error_destroy(tg_take(dat->reading.first_fault));
-	dat->reading.faults = dat->reading.overwritten = 0;
-	dat->layout.dat.expanded = 0;
+	tg_error_destroy(tg_take(dat->pass.first_fault));
+	dat->pass.faults = dat->pass.overwritten = 0;
+	dat->layout.binary.expanded = 0;
 	if (dat->text)
 		gather_input(dat);
 	return NULL;
@@ -282,9 +282,9 @@ static void dat_destroy(struct tg_source *source)
 	else
 		while (source->input.warning_count)
 			free(dat->warnings[--source->input.warning_count]);
-	if (dat->reading.decoding)
-		tg_dat_decoding_destroy(dat->reading.decoding);
-	tg_error_destroy(dat->reading.first_fault);
+	if (dat->pass.decoder)
+		tg_raw_decoder_destroy(dat->pass.decoder);
+	tg_error_destroy(dat->pass.first_fault);
 	tg_dat_layout_deinit(&dat->layout);
 	free(dat->stream_buffers);
 	free(dat->clock_warning);

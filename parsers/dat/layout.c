@@ -7,19 +7,19 @@
 #define SECTION_COMPRESSED 1
 #define LABEL_SIZE sizeof("flyrecord")
 
-static void expect_word(struct tg_dat_cursor *cursor, const char *word)
+static void expect_word(struct tg_cursor *cursor, const char *word)
 {
-	if (strcmp(tg_dat_word(cursor).text, word) != 0)
-		tg_dat_fail(cursor, "expected '%s'", word);
+	if (strcmp(tg_cursor_word(cursor).text, word) != 0)
+		tg_cursor_fail(cursor, "expected '%s'", word);
 }
 
-static char *sized_text(struct tg_dat_cursor *cursor, size_t width)
+static char *sized_text(struct tg_cursor *cursor, size_t width)
 {
-	return tg_dat_text(cursor, tg_dat_number(cursor, width));
+	return tg_cursor_text(cursor, tg_cursor_number(cursor, width));
 }
 
 /* A 32-bit trace-cmd on a 64-bit kernel states its own long, so only the page header tells. */
-static void read_headers(struct tg_dat_cursor *cursor, struct tg_dat_layout *layout)
+static void read_headers(struct tg_cursor *cursor, struct tg_dat_layout *layout)
 {
 	expect_word(cursor, "header_page");
 	TG_FREE char *page = sized_text(cursor, 8);
@@ -29,16 +29,16 @@ static void read_headers(struct tg_dat_cursor *cursor, struct tg_dat_layout *lay
 	if (size)
 		layout->long_size = strtoul(size + strlen("size:"), NULL, 10);
 	if (layout->long_size != 4 && layout->long_size != 8)
-		tg_dat_fail(cursor, "no kernel has a long of %zu bytes", layout->long_size);
+		tg_cursor_fail(cursor, "no kernel has a long of %zu bytes", layout->long_size);
 	expect_word(cursor, "header_event");
-	tg_dat_bytes(cursor, tg_dat_number(cursor, 8));
+	tg_cursor_bytes(cursor, tg_cursor_number(cursor, 8));
 }
 
-static void read_formats(struct tg_dat_cursor *cursor, struct tg_dat_layout *layout)
+static void read_formats(struct tg_cursor *cursor, struct tg_dat_layout *layout)
 {
-	for (uint64_t count = tg_dat_number(cursor, 4); count && !cursor->error; count--) {
+	for (uint64_t count = tg_cursor_number(cursor, 4); count && !cursor->error; count--) {
 		if (layout->format_count == TG_DAT_MAX_FORMATS)
-			tg_dat_fail(cursor, "there are more than %d", TG_DAT_MAX_FORMATS);
+			tg_cursor_fail(cursor, "there are more than %d", TG_DAT_MAX_FORMATS);
 		char *format = sized_text(cursor, 8);
 
 		if (format)
@@ -46,25 +46,25 @@ static void read_formats(struct tg_dat_cursor *cursor, struct tg_dat_layout *lay
 	}
 }
 
-static void read_systems(struct tg_dat_cursor *cursor, struct tg_dat_layout *layout)
+static void read_systems(struct tg_cursor *cursor, struct tg_dat_layout *layout)
 {
-	for (uint64_t count = tg_dat_number(cursor, 4); count && !cursor->error; count--) {
-		tg_dat_word(cursor);
+	for (uint64_t count = tg_cursor_number(cursor, 4); count && !cursor->error; count--) {
+		tg_cursor_word(cursor);
 		read_formats(cursor, layout);
 	}
 }
 
-static void read_kallsyms(struct tg_dat_cursor *cursor, struct tg_dat_layout *layout)
+static void read_kallsyms(struct tg_cursor *cursor, struct tg_dat_layout *layout)
 {
 	layout->kallsyms = sized_text(cursor, 4);
 }
 
-static void read_printk_formats(struct tg_dat_cursor *cursor, struct tg_dat_layout *layout)
+static void read_printk_formats(struct tg_cursor *cursor, struct tg_dat_layout *layout)
 {
 	layout->printk_formats = sized_text(cursor, 4);
 }
 
-static void read_cmdlines(struct tg_dat_cursor *cursor, struct tg_dat_layout *layout)
+static void read_cmdlines(struct tg_cursor *cursor, struct tg_dat_layout *layout)
 {
 	layout->cmdlines = sized_text(cursor, 8);
 }
@@ -73,7 +73,7 @@ static void read_cmdlines(struct tg_dat_cursor *cursor, struct tg_dat_layout *la
 static const struct section {
 	enum tg_dat_option id;
 	const char *what;
-	void (*read)(struct tg_dat_cursor *cursor, struct tg_dat_layout *layout);
+	void (*read)(struct tg_cursor *cursor, struct tg_dat_layout *layout);
 } sections[] = {
 	{ TG_DAT_HEADER_INFO, "the page format", read_headers },
 	{ TG_DAT_FTRACE_EVENTS, "the tracers' formats", read_formats },
@@ -84,9 +84,9 @@ static const struct section {
 };
 
 /* Steps over the label if it is there. */
-static bool take_label(struct tg_dat_cursor *cursor, const char *label)
+static bool take_label(struct tg_cursor *cursor, const char *label)
 {
-	const uint8_t *bytes = tg_dat_bytes(cursor, LABEL_SIZE);
+	const uint8_t *bytes = tg_cursor_bytes(cursor, LABEL_SIZE);
 
 	if (bytes && memcmp(bytes, label, LABEL_SIZE) != 0) {
 		cursor->at -= LABEL_SIZE;
@@ -95,7 +95,7 @@ static bool take_label(struct tg_dat_cursor *cursor, const char *label)
 	return bytes;
 }
 
-static void read_buffer_v6(struct tg_dat_cursor *cursor, const struct tg_dat_layout *layout,
+static void read_buffer_v6(struct tg_cursor *cursor, const struct tg_dat_layout *layout,
 			   uint64_t cpu_count, struct tg_dat_buffer *buffer)
 {
 	cursor->what = "the table of CPUs";
@@ -106,7 +106,7 @@ static void read_buffer_v6(struct tg_dat_cursor *cursor, const struct tg_dat_lay
 		return;
 	}
 	if (!take_label(cursor, "flyrecord"))
-		tg_dat_fail(cursor, "expected 'flyrecord' or 'latency'");
+		tg_cursor_fail(cursor, "expected 'flyrecord' or 'latency'");
 	tg_dat_read_cpus(cursor, layout, cpu_count, buffer);
 	buffer->clock = layout->clock;
 	if (cursor->error || !layout->has_clock)
@@ -116,34 +116,34 @@ static void read_buffer_v6(struct tg_dat_cursor *cursor, const struct tg_dat_lay
 	TG_FREE char *clocks = sized_text(cursor, 8);
 
 	tg_dat_selected_clock(clocks, &buffer->clock);
-	tg_error_destroy(tg_dat_check(cursor));
+	tg_error_destroy(tg_cursor_check(cursor));
 }
 
 /* The rest of the file is still of use without this part. */
-static void note_damage(struct tg_dat_layout *layout, struct tg_dat_cursor *cursor)
+static void note_damage(struct tg_dat_layout *layout, struct tg_cursor *cursor)
 {
 	if (!layout->damage)
-		layout->damage = tg_dat_check(cursor);
+		layout->damage = tg_cursor_check(cursor);
 }
 
-static struct tg_error *read_v6(struct tg_dat_cursor *cursor, struct tg_dat_layout *layout)
+static struct tg_error *read_v6(struct tg_cursor *cursor, struct tg_dat_layout *layout)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(sections); i++) {
 		cursor->what = sections[i].what;
 		sections[i].read(cursor, layout);
 	}
 	cursor->what = "the number of CPUs";
-	uint64_t cpu_count = tg_dat_number(cursor, 4);
+	uint64_t cpu_count = tg_cursor_number(cursor, 4);
 
 	tg_append(layout->buffers, layout->buffer_count)->page_size = layout->page_size;
 	if (take_label(cursor, "options  "))
 		tg_dat_read_options(cursor, layout);
 	read_buffer_v6(cursor, layout, cpu_count, &layout->buffers[0]);
-	TG_TRY(tg_dat_check(cursor));
+	TG_TRY(tg_cursor_check(cursor));
 
 	for (size_t i = 1; i < layout->buffer_count; i++) {
 		struct tg_dat_buffer *buffer = &layout->buffers[i];
-		TG_DAT_CURSOR instance = tg_dat_cursor_at(&layout->dat, buffer->offset, NULL);
+		TG_CURSOR instance = tg_cursor_at(&layout->binary, buffer->offset, NULL);
 
 		read_buffer_v6(&instance, layout, cpu_count, buffer);
 		note_damage(layout, &instance);
@@ -152,39 +152,39 @@ static struct tg_error *read_v6(struct tg_dat_cursor *cursor, struct tg_dat_layo
 }
 
 /* Returns the size of what follows the header. */
-static uint64_t read_section_header(struct tg_dat_cursor *cursor, uint64_t id, bool *compressed)
+static uint64_t read_section_header(struct tg_cursor *cursor, uint64_t id, bool *compressed)
 {
-	if (tg_dat_number(cursor, 2) != id)
-		tg_dat_fail(cursor, "expected a section of type %" PRIu64, id);
-	*compressed = tg_dat_number(cursor, 2) & SECTION_COMPRESSED;
-	tg_dat_number(cursor, 4);
-	return tg_dat_number(cursor, 8);
+	if (tg_cursor_number(cursor, 2) != id)
+		tg_cursor_fail(cursor, "expected a section of type %" PRIu64, id);
+	*compressed = tg_cursor_number(cursor, 2) & SECTION_COMPRESSED;
+	tg_cursor_number(cursor, 4);
+	return tg_cursor_number(cursor, 8);
 }
 
 /* Confines the cursor to the section's content, and returns where in the file it ends. */
-static uint64_t enter_section(struct tg_dat_cursor *cursor, uint64_t id)
+static uint64_t enter_section(struct tg_cursor *cursor, uint64_t id)
 {
 	bool compressed;
 	uint64_t size = read_section_header(cursor, id, &compressed);
 
-	if (!tg_dat_has(cursor, size))
+	if (!tg_cursor_has(cursor, size))
 		return 0;
 	uint64_t end = cursor->end = cursor->at + size;
 
 	if (compressed)
-		tg_dat_enter_block(cursor);
+		tg_cursor_enter_block(cursor);
 	return end;
 }
 
 /* Only descriptions follow the last options, but a cut in them is still a cut. */
 static void check_tail(struct tg_dat_layout *layout, uint64_t offset)
 {
-	TG_DAT_CURSOR cursor = tg_dat_cursor_at(&layout->dat, offset, "the last section");
+	TG_CURSOR cursor = tg_cursor_at(&layout->binary, offset, "the last section");
 
 	if (offset == cursor.end)
 		return;
-	tg_dat_number(&cursor, 8);
-	tg_dat_has(&cursor, tg_dat_number(&cursor, 8));
+	tg_cursor_number(&cursor, 8);
+	tg_cursor_has(&cursor, tg_cursor_number(&cursor, 8));
 	note_damage(layout, &cursor);
 }
 
@@ -193,13 +193,13 @@ static void read_option_sections(struct tg_dat_layout *layout, uint64_t offset)
 	uint64_t end;
 
 	do {
-		TG_DAT_CURSOR cursor = tg_dat_cursor_at(&layout->dat, offset, "the options");
+		TG_CURSOR cursor = tg_cursor_at(&layout->binary, offset, "the options");
 
 		end = enter_section(&cursor, TG_DAT_DONE);
 		tg_dat_read_options(&cursor, layout);
 		offset = layout->sections[TG_DAT_DONE];
 		if (offset && offset < end)
-			tg_dat_fail(&cursor, "the next list of them lies before this one");
+			tg_cursor_fail(&cursor, "the next list of them lies before this one");
 		note_damage(layout, &cursor);
 	} while (offset && !layout->damage);
 	check_tail(layout, end);
@@ -207,26 +207,26 @@ static void read_option_sections(struct tg_dat_layout *layout, uint64_t offset)
 
 static struct tg_error *read_buffer_v7(struct tg_dat_layout *layout, struct tg_dat_buffer *buffer)
 {
-	TG_DAT_CURSOR cursor = tg_dat_cursor_at(&layout->dat, buffer->offset, "a buffer's header");
+	TG_CURSOR cursor = tg_cursor_at(&layout->binary, buffer->offset, "a buffer's header");
 
 	if (!buffer->is_text && !buffer->cpu_count)
 		return NULL;
 	buffer->text_size = read_section_header(
 		&cursor, buffer->is_text ? TG_DAT_BUFFER_TEXT : TG_DAT_BUFFER, &buffer->compressed);
 	buffer->offset = cursor.at;
-	return tg_dat_check(&cursor);
+	return tg_cursor_check(&cursor);
 }
 
-static struct tg_error *read_v7(struct tg_dat_cursor *cursor, struct tg_dat_layout *layout)
+static struct tg_error *read_v7(struct tg_cursor *cursor, struct tg_dat_layout *layout)
 {
-	struct tg_dat_word codec = tg_dat_word(cursor);
+	struct tg_word codec = tg_cursor_word(cursor);
 
-	tg_dat_word(cursor);
-	uint64_t options = tg_dat_number(cursor, 8);
+	tg_cursor_word(cursor);
+	uint64_t options = tg_cursor_number(cursor, 8);
 
-	TG_TRY(tg_dat_check(cursor));
+	TG_TRY(tg_cursor_check(cursor));
 	if (strcmp(codec.text, "none") != 0)
-		TG_TRY(tg_decoder_create(codec.text, &layout->dat.decoder));
+		TG_TRY(tg_decoder_create(codec.text, &layout->binary.decoder));
 	read_option_sections(layout, options);
 
 	/* trace-cmd describes each buffer after its data, so a cut takes the whole buffer. */
@@ -241,33 +241,34 @@ static struct tg_error *read_v7(struct tg_dat_cursor *cursor, struct tg_dat_layo
 
 	for (size_t i = 0; i < ARRAY_SIZE(sections); i++) {
 		uint64_t offset = layout->sections[sections[i].id];
-		TG_DAT_CURSOR section = tg_dat_cursor_at(&layout->dat, offset, sections[i].what);
+		TG_CURSOR section = tg_cursor_at(&layout->binary, offset, sections[i].what);
 
 		if (!offset)
 			continue;
 		enter_section(&section, sections[i].id);
 		sections[i].read(&section, layout);
-		TG_TRY(tg_dat_check(&section));
+		TG_TRY(tg_cursor_check(&section));
 	}
 	return NULL;
 }
 
 struct tg_error *tg_dat_read_layout(const struct tg_file *file, struct tg_dat_layout *layout)
 {
-	layout->dat.file = file;
-	TG_DAT_CURSOR cursor = tg_dat_cursor_at(&layout->dat, 0, "the header");
+	layout->binary.file = file;
+	TG_CURSOR cursor = tg_cursor_at(&layout->binary, 0, "the header");
 
-	tg_dat_bytes(&cursor, strlen(TG_DAT_MAGIC));
-	layout->version = (int)strtol(tg_dat_word(&cursor).text, NULL, 10);
+	tg_cursor_bytes(&cursor, strlen(TG_DAT_MAGIC));
+	layout->version = (int)strtol(tg_cursor_word(&cursor).text, NULL, 10);
 	if (layout->version != 6 && layout->version != 7)
-		tg_dat_fail(&cursor, "this is trace.dat version %d, and only 6 and 7 can be read",
-			    layout->version);
-	layout->dat.big_endian = tg_dat_number(&cursor, 1);
-	layout->long_size = (size_t)tg_dat_number(&cursor, 1);
+		tg_cursor_fail(&cursor,
+			       "this is trace.dat version %d, and only 6 and 7 can be read",
+			       layout->version);
+	layout->binary.big_endian = tg_cursor_number(&cursor, 1);
+	layout->long_size = (size_t)tg_cursor_number(&cursor, 1);
 	if (layout->long_size != 4 && layout->long_size != 8)
-		tg_dat_fail(&cursor, "no machine has a long of %zu bytes", layout->long_size);
+		tg_cursor_fail(&cursor, "no machine has a long of %zu bytes", layout->long_size);
 	layout->page_size = tg_dat_read_page_size(&cursor);
-	TG_TRY(tg_dat_check(&cursor));
+	TG_TRY(tg_cursor_check(&cursor));
 	TG_TRY(layout->version == 6 ? read_v6(&cursor, layout) : read_v7(&cursor, layout));
 	tg_dat_apply_statistics(layout);
 	return NULL;
@@ -275,8 +276,8 @@ struct tg_error *tg_dat_read_layout(const struct tg_file *file, struct tg_dat_la
 
 void tg_dat_layout_deinit(struct tg_dat_layout *layout)
 {
-	if (layout->dat.decoder)
-		tg_decoder_destroy(layout->dat.decoder);
+	if (layout->binary.decoder)
+		tg_decoder_destroy(layout->binary.decoder);
 	for (size_t i = 0; i < layout->format_count; i++)
 		free(layout->formats[i]);
 	free(layout->formats);

@@ -21,7 +21,7 @@ struct tg_dat_cpu {
 
 /* The top-level buffer or an instance. */
 struct tg_dat_buffer {
-	struct tg_dat_word name, clock;
+	struct tg_word name, clock;
 	uint64_t offset;
 	size_t page_size;
 	bool compressed;
@@ -35,7 +35,7 @@ struct tg_dat_buffer {
 
 /* Any text may be NULL. */
 struct tg_dat_layout {
-	struct tg_dat_file dat;
+	struct tg_binary binary;
 	int version;
 	size_t page_size;
 	size_t long_size; /* the kernel's */
@@ -48,7 +48,7 @@ struct tg_dat_layout {
 	/* From the options. A time is (stamp * multiplier >> shift) + time_offset. */
 	uint32_t multiplier, shift;
 	uint64_t time_offset;
-	struct tg_dat_word clock;
+	struct tg_word clock;
 	bool has_clock;
 	char *statistics;
 	size_t statistics_size;

@@ -8,17 +8,17 @@
 /* So that sums over every CPU of every buffer cannot overflow. */
 #define MAX_COUNT (INT64_C(1) << 40)
 
-static char *rest(struct tg_dat_cursor *cursor)
+static char *rest(struct tg_cursor *cursor)
 {
-	return tg_dat_text(cursor, cursor->end - cursor->at);
+	return tg_cursor_text(cursor, cursor->end - cursor->at);
 }
 
-size_t tg_dat_read_page_size(struct tg_dat_cursor *cursor)
+size_t tg_dat_read_page_size(struct tg_cursor *cursor)
 {
-	size_t size = (size_t)tg_dat_number(cursor, 4);
+	size_t size = (size_t)tg_cursor_number(cursor, 4);
 
 	if (size < 64 || size > TG_DAT_MAX_PAGE_SIZE || size % 8)
-		tg_dat_fail(cursor, "no kernel has pages of %zu bytes", size);
+		tg_cursor_fail(cursor, "no kernel has pages of %zu bytes", size);
 	return size;
 }
 
@@ -27,23 +27,23 @@ static int compare_cpus(const void *a, const void *b)
 	return TG_COMPARE(((const struct tg_dat_cpu *)a)->cpu, ((const struct tg_dat_cpu *)b)->cpu);
 }
 
-void tg_dat_read_cpus(struct tg_dat_cursor *cursor, const struct tg_dat_layout *layout,
-		      uint64_t count, struct tg_dat_buffer *buffer)
+void tg_dat_read_cpus(struct tg_cursor *cursor, const struct tg_dat_layout *layout, uint64_t count,
+		      struct tg_dat_buffer *buffer)
 {
 	if (count > TG_MAX_CPUS)
-		tg_dat_fail(cursor, "%" PRIu64 " CPUs are over the limit of %d", count,
-			    TG_MAX_CPUS);
+		tg_cursor_fail(cursor, "%" PRIu64 " CPUs are over the limit of %d", count,
+			       TG_MAX_CPUS);
 	for (uint64_t i = 0; i < count && !cursor->error; i++) {
-		uint64_t cpu = layout->version == 6 ? i : tg_dat_number(cursor, 4);
-		uint64_t offset = tg_dat_number(cursor, 8);
-		uint64_t size = tg_dat_number(cursor, 8);
+		uint64_t cpu = layout->version == 6 ? i : tg_cursor_number(cursor, 4);
+		uint64_t offset = tg_cursor_number(cursor, 8);
+		uint64_t size = tg_cursor_number(cursor, 8);
 
 		if (cpu >= TG_MAX_CPUS)
-			tg_dat_fail(cursor, "CPU %" PRIu64 " is over the limit of %d", cpu,
-				    TG_MAX_CPUS - 1);
+			tg_cursor_fail(cursor, "CPU %" PRIu64 " is over the limit of %d", cpu,
+				       TG_MAX_CPUS - 1);
 		if (size && (offset | size) >> 62)
-			tg_dat_fail(cursor, "the data of CPU %" PRIu64 " lies outside any file",
-				    cpu);
+			tg_cursor_fail(cursor, "the data of CPU %" PRIu64 " lies outside any file",
+				       cpu);
 		if (size && !cursor->error)
 			*tg_append(buffer->cpus, buffer->cpu_count) =
 				(struct tg_dat_cpu){ (int)cpu, offset, size };
@@ -51,36 +51,36 @@ void tg_dat_read_cpus(struct tg_dat_cursor *cursor, const struct tg_dat_layout *
 	tg_sort(buffer->cpus, buffer->cpu_count, sizeof(*buffer->cpus), compare_cpus);
 }
 
-bool tg_dat_selected_clock(const char *list, struct tg_dat_word *clock)
+bool tg_dat_selected_clock(const char *list, struct tg_word *clock)
 {
 	const char *bracket = list ? strchr(list, '[') : NULL;
 
 	return bracket && sscanf(bracket, "[%255[^]]", clock->text) == 1;
 }
 
-static void read_buffer(struct tg_dat_cursor *cursor, struct tg_dat_layout *layout, uint64_t id)
+static void read_buffer(struct tg_cursor *cursor, struct tg_dat_layout *layout, uint64_t id)
 {
 	if (layout->buffer_count == TG_DAT_MAX_BUFFERS) {
-		tg_dat_fail(cursor, "there are more than %d instances", TG_DAT_MAX_BUFFERS - 1);
+		tg_cursor_fail(cursor, "there are more than %d instances", TG_DAT_MAX_BUFFERS - 1);
 		return;
 	}
 	struct tg_dat_buffer *buffer = tg_append(layout->buffers, layout->buffer_count);
 
-	buffer->offset = tg_dat_number(cursor, 8);
-	buffer->name = tg_dat_word(cursor);
+	buffer->offset = tg_cursor_number(cursor, 8);
+	buffer->name = tg_cursor_word(cursor);
 	buffer->page_size = layout->page_size;
 	if (layout->version == 6)
 		return;
-	buffer->clock = tg_dat_word(cursor);
+	buffer->clock = tg_cursor_word(cursor);
 	buffer->is_text = id == TG_DAT_BUFFER_TEXT;
 	if (buffer->is_text)
 		return;
 	buffer->page_size = tg_dat_read_page_size(cursor);
-	tg_dat_read_cpus(cursor, layout, tg_dat_number(cursor, 4), buffer);
+	tg_dat_read_cpus(cursor, layout, tg_cursor_number(cursor, 4), buffer);
 }
 
 /* DATE is in microseconds and OFFSET in nanoseconds. Either may be negative. */
-static void read_offset(struct tg_dat_cursor *cursor, struct tg_dat_layout *layout, uint64_t id)
+static void read_offset(struct tg_cursor *cursor, struct tg_dat_layout *layout, uint64_t id)
 {
 	TG_FREE char *text = rest(cursor);
 
@@ -89,15 +89,16 @@ static void read_offset(struct tg_dat_cursor *cursor, struct tg_dat_layout *layo
 }
 
 /* The option also holds an offset, which trace-cmd does not apply. */
-static void read_scale(struct tg_dat_cursor *cursor, struct tg_dat_layout *layout, uint64_t id)
+static void read_scale(struct tg_cursor *cursor, struct tg_dat_layout *layout, uint64_t id)
 {
-	layout->multiplier = (uint32_t)tg_dat_number(cursor, 4);
-	layout->shift = (uint32_t)tg_dat_number(cursor, 4);
+	layout->multiplier = (uint32_t)tg_cursor_number(cursor, 4);
+	layout->shift = (uint32_t)tg_cursor_number(cursor, 4);
 	if (layout->shift > 32)
-		tg_dat_fail(cursor, "a clock cannot be shifted by %" PRIu32 " bits", layout->shift);
+		tg_cursor_fail(cursor, "a clock cannot be shifted by %" PRIu32 " bits",
+			       layout->shift);
 }
 
-static void read_clock(struct tg_dat_cursor *cursor, struct tg_dat_layout *layout, uint64_t id)
+static void read_clock(struct tg_cursor *cursor, struct tg_dat_layout *layout, uint64_t id)
 {
 	TG_FREE char *text = rest(cursor);
 
@@ -105,21 +106,21 @@ static void read_clock(struct tg_dat_cursor *cursor, struct tg_dat_layout *layou
 	tg_dat_selected_clock(text, &layout->clock);
 }
 
-static void read_statistics(struct tg_dat_cursor *cursor, struct tg_dat_layout *layout, uint64_t id)
+static void read_statistics(struct tg_cursor *cursor, struct tg_dat_layout *layout, uint64_t id)
 {
 	TG_FREE char *text = rest(cursor);
 	size_t size = text ? strlen(text) + 1 : 0;
 
 	if (layout->statistics_size + size > MAX_STATISTICS_SIZE)
-		tg_dat_fail(cursor, "the CPU statistics are over the limit of %d MiB",
-			    MAX_STATISTICS_SIZE >> 20);
+		tg_cursor_fail(cursor, "the CPU statistics are over the limit of %d MiB",
+			       MAX_STATISTICS_SIZE >> 20);
 	for (size_t i = 0; i < size && !cursor->error; i++)
 		*tg_append(layout->statistics, layout->statistics_size) =
 			text[i] == '\n' ? '\0' : text[i];
 }
 
 /* "Linux host 6.12.0 x86_64" */
-static void read_uname(struct tg_dat_cursor *cursor, struct tg_dat_layout *layout, uint64_t id)
+static void read_uname(struct tg_cursor *cursor, struct tg_dat_layout *layout, uint64_t id)
 {
 	TG_FREE char *text = rest(cursor);
 	char *arch = text ? strrchr(text, ' ') : NULL;
@@ -131,30 +132,30 @@ static void read_uname(struct tg_dat_cursor *cursor, struct tg_dat_layout *layou
 	layout->arch = tg_strndup(arch + 1, 64);
 }
 
-static void read_recording(struct tg_dat_cursor *cursor, struct tg_dat_layout *layout, uint64_t id)
+static void read_recording(struct tg_cursor *cursor, struct tg_dat_layout *layout, uint64_t id)
 {
 	if (layout->recording)
-		tg_dat_fail(cursor, "it describes two recordings");
+		tg_cursor_fail(cursor, "it describes two recordings");
 	if (cursor->end - cursor->at > TG_RECORDING_MAX_BYTES)
-		tg_dat_fail(cursor, "the recording's description is over the limit of %d MiB",
-			    TG_RECORDING_MAX_BYTES >> 20);
+		tg_cursor_fail(cursor, "the recording's description is over the limit of %d MiB",
+			       TG_RECORDING_MAX_BYTES >> 20);
 	TG_FREE char *text = rest(cursor);
 	TG_AUTO(tg_error) *error =
 		text ? tg_recording_decode(text, strlen(text), &layout->recording) : NULL;
 
 	if (error)
-		tg_dat_fail(cursor, "%s", error->message);
+		tg_cursor_fail(cursor, "%s", error->message);
 }
 
-static void read_pointer(struct tg_dat_cursor *cursor, struct tg_dat_layout *layout, uint64_t id)
+static void read_pointer(struct tg_cursor *cursor, struct tg_dat_layout *layout, uint64_t id)
 {
 	if (layout->version > 6)
-		layout->sections[id] = tg_dat_number(cursor, 8);
+		layout->sections[id] = tg_cursor_number(cursor, 8);
 }
 
 static const struct {
 	uint64_t id;
-	void (*read)(struct tg_dat_cursor *cursor, struct tg_dat_layout *layout, uint64_t id);
+	void (*read)(struct tg_cursor *cursor, struct tg_dat_layout *layout, uint64_t id);
 } option_readers[] = {
 	{ TG_DAT_DONE, read_pointer },		{ TG_DAT_DATE, read_offset },
 	{ TG_DAT_CPUSTAT, read_statistics },	{ TG_DAT_BUFFER, read_buffer },
@@ -166,19 +167,19 @@ static const struct {
 	{ TG_DAT_BUFFER_TEXT, read_buffer },	{ TG_RECORDING_OPTION, read_recording },
 };
 
-void tg_dat_read_options(struct tg_dat_cursor *cursor, struct tg_dat_layout *layout)
+void tg_dat_read_options(struct tg_cursor *cursor, struct tg_dat_layout *layout)
 {
 	uint64_t end = cursor->end;
 	uint64_t id;
 
 	cursor->what = "the options";
 	do {
-		id = tg_dat_number(cursor, 2);
+		id = tg_cursor_number(cursor, 2);
 		if (id == TG_DAT_DONE && layout->version == 6)
 			return;
-		uint64_t size = tg_dat_number(cursor, 4);
+		uint64_t size = tg_cursor_number(cursor, 4);
 
-		if (!tg_dat_has(cursor, size))
+		if (!tg_cursor_has(cursor, size))
 			return;
 		cursor->end = cursor->at + size;
 		for (size_t i = 0; i < ARRAY_SIZE(option_readers); i++)

@@ -23,16 +23,16 @@ enum tg_dat_option {
 };
 
 /* Reads one list of options, to its end. */
-void tg_dat_read_options(struct tg_dat_cursor *cursor, struct tg_dat_layout *layout);
+void tg_dat_read_options(struct tg_cursor *cursor, struct tg_dat_layout *layout);
 
 /* Reads count rows of offset and size, with the CPU's number in front in version 7. */
-void tg_dat_read_cpus(struct tg_dat_cursor *cursor, const struct tg_dat_layout *layout,
-		      uint64_t count, struct tg_dat_buffer *buffer);
+void tg_dat_read_cpus(struct tg_cursor *cursor, const struct tg_dat_layout *layout, uint64_t count,
+		      struct tg_dat_buffer *buffer);
 
-size_t tg_dat_read_page_size(struct tg_dat_cursor *cursor);
+size_t tg_dat_read_page_size(struct tg_cursor *cursor);
 
 /* Takes the clock in brackets from "local [global] counter". False if there is none. */
-bool tg_dat_selected_clock(const char *list, struct tg_dat_word *clock);
+bool tg_dat_selected_clock(const char *list, struct tg_word *clock);
 
 /* Gives each CPU its losses, once all buffers are known. */
 void tg_dat_apply_statistics(struct tg_dat_layout *layout);

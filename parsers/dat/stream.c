@@ -16,7 +16,7 @@
 #define MAX_EVENTS 512
 #define SHARED_BLOCK_SIZE (4 << 20)
 #define MAX_BLOCK_SIZE (128 << 10)
-#define TEXT_SIZE (4 * TG_DAT_MAX_STACK_TEXT)
+#define TEXT_SIZE (4 * TG_RAW_MAX_STACK_TEXT)
 
 /* What a rewind resets. */
 struct position {
@@ -24,7 +24,7 @@ struct position {
 	uint64_t offset, block_offset;
 	uint64_t chunks_left;
 	size_t block_size, next_page;
-	struct tg_dat_page page;
+	struct tg_raw_page page;
 	/* The end of the file lies in that page, and the next read_block() says so. */
 	bool page_is_cut;
 	bool has_records, no_more_blocks, ended;
@@ -34,15 +34,15 @@ struct position {
 
 struct stream {
 	struct tg_source source;
-	struct tg_dat_reading *reading;
+	struct tg_dat_pass *pass;
 	const struct tg_dat_buffer *buffer;
 	const struct tg_dat_cpu *cpu;
-	struct tg_dat_word what;
+	struct tg_word what;
 	/* Some pages: a decompressed chunk, or a piece of the file. */
 	uint8_t *block;
 	size_t block_capacity;
 	struct position at;
-	struct tg_dat_output output;
+	struct tg_raw_output output;
 	struct tg_event *events;
 	char *text;
 };
@@ -59,20 +59,20 @@ static void lose(struct stream *stream, int64_t count)
 /* Adopts the error. What the damaged part held is unknown, which is not the same as quiet. */
 static void note_fault(struct stream *stream, struct tg_error *error)
 {
-	if (stream->reading->faults++)
+	if (stream->pass->faults++)
 		tg_error_destroy(error);
 	else
-		stream->reading->first_fault = error;
+		stream->pass->first_fault = error;
 	lose(stream, TG_UNKNOWN);
 }
 
 static struct tg_error *hold_block(struct stream *stream, size_t size)
 {
-	struct tg_dat_reading *reading = stream->reading;
+	struct tg_dat_pass *pass = stream->pass;
 
-	reading->page_memory += size - stream->block_capacity;
+	pass->page_memory += size - stream->block_capacity;
 	stream->block_capacity = size;
-	if (reading->page_memory > TG_DAT_MAX_PAGE_MEMORY)
+	if (pass->page_memory > TG_DAT_MAX_PAGE_MEMORY)
 		return tg_error(TG_ERR_LIMIT,
 				"byte %" PRIu64 ": one chunk or page of each CPU would take more "
 				"than the limit of %d MiB",
@@ -80,21 +80,21 @@ static struct tg_error *hold_block(struct stream *stream, size_t size)
 	return NULL;
 }
 
-static struct tg_error *read_chunk(struct stream *stream, struct tg_dat_cursor *cursor)
+static struct tg_error *read_chunk(struct stream *stream, struct tg_cursor *cursor)
 {
 	struct position *at = &stream->at;
 
 	if (at->offset == stream->cpu->offset)
-		at->chunks_left = tg_dat_number(cursor, 4);
+		at->chunks_left = tg_cursor_number(cursor, 4);
 	if (!at->chunks_left) {
 		at->no_more_blocks = true;
 		return NULL;
 	}
 	at->chunks_left--;
-	at->block_size = tg_dat_expand(cursor, &stream->block);
+	at->block_size = tg_cursor_expand(cursor, &stream->block);
 	/* The stated size leaves out the count of chunks. */
 	if (cursor->at - stream->cpu->offset > stream->cpu->size + 4)
-		tg_dat_fail(cursor, "its chunks are longer than it is");
+		tg_cursor_fail(cursor, "its chunks are longer than it is");
 	if (cursor->error) {
 		at->block_size = 0;
 		free(tg_take(stream->block));
@@ -102,15 +102,15 @@ static struct tg_error *read_chunk(struct stream *stream, struct tg_dat_cursor *
 	return hold_block(stream, at->block_size);
 }
 
-static struct tg_error *read_pages(struct stream *stream, struct tg_dat_cursor *cursor)
+static struct tg_error *read_pages(struct stream *stream, struct tg_cursor *cursor)
 {
 	struct position *at = &stream->at;
 	size_t page_size = stream->buffer->page_size;
-	size_t share = MIN(SHARED_BLOCK_SIZE / stream->reading->stream_count, MAX_BLOCK_SIZE);
+	size_t share = MIN(SHARED_BLOCK_SIZE / stream->pass->stream_count, MAX_BLOCK_SIZE);
 	uint64_t left = stream->cpu->offset + stream->cpu->size - at->offset;
 
 	at->no_more_blocks = !left;
-	if (!left || !tg_dat_has(cursor, 1))
+	if (!left || !tg_cursor_has(cursor, 1))
 		return NULL;
 	left = MIN(left, cursor->end - cursor->at);
 	at->block_size = (size_t)MIN(left, MAX(share / page_size, 1) * page_size);
@@ -119,14 +119,14 @@ static struct tg_error *read_pages(struct stream *stream, struct tg_dat_cursor *
 		stream->block = tg_realloc(stream->block, at->block_size, 1);
 	}
 	cursor->at += at->block_size;
-	return tg_file_read(cursor->dat->file, at->offset, stream->block, at->block_size);
+	return tg_file_read(cursor->binary->file, at->offset, stream->block, at->block_size);
 }
 
 static struct tg_error *read_block(struct stream *stream)
 {
 	struct position *at = &stream->at;
-	TG_DAT_CURSOR cursor =
-		tg_dat_cursor_at(&stream->reading->layout->dat, at->offset, stream->what.text);
+	TG_CURSOR cursor =
+		tg_cursor_at(&stream->pass->layout->binary, at->offset, stream->what.text);
 
 	at->block_offset = at->offset;
 	at->block_size = at->next_page = 0;
@@ -135,7 +135,7 @@ static struct tg_error *read_block(struct stream *stream)
 	at->offset = cursor.at;
 	if (cursor.error) {
 		at->no_more_blocks = true;
-		note_fault(stream, tg_dat_check(&cursor));
+		note_fault(stream, tg_cursor_check(&cursor));
 	}
 	return NULL;
 }
@@ -146,7 +146,7 @@ static void note_missed(struct stream *stream, uint64_t count)
 	int64_t lost = count && count <= MAX_LOST ? (int64_t)count : 0;
 
 	/* A recording covers the time before its first record too. */
-	if (!at->has_records && !stream->reading->layout->recording) {
+	if (!at->has_records && !stream->pass->layout->recording) {
 		at->lost_before = MIN(at->lost_before + lost, MAX_LOST);
 		return;
 	}
@@ -169,13 +169,13 @@ static void note_damaged_page(struct stream *stream)
 
 static void load_page(struct stream *stream)
 {
-	const struct tg_dat_layout *layout = stream->reading->layout;
-	bool big_endian = layout->dat.big_endian;
+	const struct tg_dat_layout *layout = stream->pass->layout;
+	bool big_endian = layout->binary.big_endian;
 	struct position *at = &stream->at;
 	const uint8_t *page = stream->block + at->next_page;
 	size_t width = layout->long_size, header = 8 + width;
 	size_t size = MIN(stream->buffer->page_size, at->block_size - at->next_page);
-	uint64_t commit = size < header ? 0 : tg_dat_load(page + 8, width, big_endian);
+	uint64_t commit = size < header ? 0 : tg_load(page + 8, width, big_endian);
 	size_t used = header + (commit & COMMIT_SIZE_MASK);
 
 	at->next_page += size;
@@ -188,17 +188,17 @@ static void load_page(struct stream *stream)
 	if (commit & MISSED_EVENTS) {
 		bool counted = commit & MISSED_STORED && used + width <= size;
 
-		note_missed(stream, counted ? tg_dat_load(page + used, width, big_endian) : 0);
+		note_missed(stream, counted ? tg_load(page + used, width, big_endian) : 0);
 	}
-	at->page = (struct tg_dat_page){ page + header, page + MIN(used, size),
-					 .stamp = tg_dat_load(page, 8, big_endian) };
+	at->page = (struct tg_raw_page){ page + header, page + MIN(used, size),
+					 .stamp = tg_load(page, 8, big_endian) };
 }
 
 static void decode_page(struct stream *stream)
 {
 	struct position *at = &stream->at;
 	const struct tg_event *first = stream->output.next;
-	bool is_sound = tg_dat_decode(stream->reading->decoding, &at->page, &stream->output);
+	bool is_sound = tg_raw_decode(stream->pass->decoder, &at->page, &stream->output);
 
 	at->has_records |= stream->output.next != first;
 	if (!is_sound) {
@@ -214,7 +214,7 @@ static void finish(struct stream *stream)
 	int64_t unplaced = stream->cpu->overrun - at->lost_since;
 
 	at->ended = true;
-	stream->reading->overwritten += MAX(at->lost_before, unplaced);
+	stream->pass->overwritten += MAX(at->lost_before, unplaced);
 	if (stream->cpu->dropped)
 		lose(stream, stream->cpu->dropped);
 }
@@ -226,7 +226,7 @@ static struct tg_error *stream_next(struct tg_source *source, struct tg_batch *b
 
 	stream->output.next = stream->events;
 	stream->output.text = stream->text;
-	while (!at->ended && tg_dat_has_room(&stream->output)) {
+	while (!at->ended && tg_raw_has_room(&stream->output)) {
 		if (at->page.next != at->page.end)
 			decode_page(stream);
 		else if (at->next_page < at->block_size)
@@ -261,16 +261,15 @@ static void stream_destroy(struct tg_source *source)
 	free(stream);
 }
 
-struct tg_source *tg_dat_stream_create(struct tg_dat_reading *reading,
-				       const struct tg_dat_buffer *buffer,
+struct tg_source *tg_dat_stream_create(struct tg_dat_pass *pass, const struct tg_dat_buffer *buffer,
 				       const struct tg_dat_cpu *cpu)
 {
-	size_t batch_size = MIN(MAX(SHARED_EVENTS / reading->stream_count, MIN_EVENTS), MAX_EVENTS);
+	size_t batch_size = MIN(MAX(SHARED_EVENTS / pass->stream_count, MIN_EVENTS), MAX_EVENTS);
 	struct stream *stream = tg_alloc(1, sizeof(*stream));
 
 	*stream = (struct stream){
 		.source = { stream_next, stream_rewind, stream_destroy },
-		.reading = reading,
+		.pass = pass,
 		.buffer = buffer,
 		.cpu = cpu,
 		.at.offset = cpu->offset,
@@ -280,7 +279,7 @@ struct tg_source *tg_dat_stream_create(struct tg_dat_reading *reading,
 		.text = tg_realloc(NULL, TEXT_SIZE, 1),
 	};
 	stream->output.full = stream->events + batch_size;
-	stream->output.text_full = stream->text + TEXT_SIZE - TG_DAT_MAX_STACK_TEXT;
+	stream->output.text_full = stream->text + TEXT_SIZE - TG_RAW_MAX_STACK_TEXT;
 	snprintf(stream->what.text, sizeof(stream->what.text), "the records of CPU %d", cpu->cpu);
 	return &stream->source;
 }

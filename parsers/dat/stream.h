@@ -7,9 +7,9 @@
 #define TG_DAT_MAX_PAGE_MEMORY (512 << 20)
 
 /* What the streams of a file share. */
-struct tg_dat_reading {
+struct tg_dat_pass {
 	struct tg_dat_layout *layout;
-	struct tg_dat_decoding *decoding;
+	struct tg_raw_decoder *decoder;
 	size_t stream_count;
 	size_t page_memory;
 	/* Of the current reading. */
@@ -19,6 +19,5 @@ struct tg_dat_reading {
 };
 
 /* Borrows all three. Damage does not make it fail: it gives a LOST event and counts a fault. */
-struct tg_source *tg_dat_stream_create(struct tg_dat_reading *reading,
-				       const struct tg_dat_buffer *buffer,
+struct tg_source *tg_dat_stream_create(struct tg_dat_pass *pass, const struct tg_dat_buffer *buffer,
 				       const struct tg_dat_cpu *cpu);

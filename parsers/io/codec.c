@@ -19,7 +19,7 @@
 struct library {
 	/* Makes the state ready for a new stream; the first call gets NULL and allocates it. */
 	void *(*reset)(void *state);
-	enum tg_step (*step)(void *state, struct tg_flow *flow);
+	enum tg_decoder_status (*step)(void *state, struct tg_flow *flow);
 	void (*destroy)(void *state);
 };
 
@@ -47,7 +47,7 @@ static void *zlib_reset(void *state)
 	return stream;
 }
 
-static enum tg_step zlib_step(void *state, struct tg_flow *flow)
+static enum tg_decoder_status zlib_step(void *state, struct tg_flow *flow)
 {
 	z_stream *stream = state;
 
@@ -59,8 +59,8 @@ static enum tg_step zlib_step(void *state, struct tg_flow *flow)
 
 	advance(flow, flow->in_size - stream->avail_in, flow->out_size - stream->avail_out);
 	if (status == Z_STREAM_END)
-		return TG_STEP_END;
-	return status == Z_OK || status == Z_BUF_ERROR ? TG_STEP_MORE : TG_STEP_DAMAGED;
+		return TG_DECODER_END;
+	return status == Z_OK || status == Z_BUF_ERROR ? TG_DECODER_MORE : TG_DECODER_DAMAGED;
 }
 
 static void zlib_destroy(void *state)
@@ -87,7 +87,7 @@ static void *xz_reset(void *state)
 	return stream;
 }
 
-static enum tg_step xz_step(void *state, struct tg_flow *flow)
+static enum tg_decoder_status xz_step(void *state, struct tg_flow *flow)
 {
 	lzma_stream *stream = state;
 
@@ -99,10 +99,10 @@ static enum tg_step xz_step(void *state, struct tg_flow *flow)
 
 	advance(flow, flow->in_size - stream->avail_in, flow->out_size - stream->avail_out);
 	if (status == LZMA_STREAM_END)
-		return TG_STEP_END;
+		return TG_DECODER_END;
 	if (status == LZMA_MEMLIMIT_ERROR)
-		return TG_STEP_TOO_WIDE;
-	return status == LZMA_OK || status == LZMA_BUF_ERROR ? TG_STEP_MORE : TG_STEP_DAMAGED;
+		return TG_DECODER_TOO_WIDE;
+	return status == LZMA_OK || status == LZMA_BUF_ERROR ? TG_DECODER_MORE : TG_DECODER_DAMAGED;
 }
 
 static void xz_destroy(void *state)
@@ -127,7 +127,7 @@ static void *zstd_reset(void *state)
 	return context;
 }
 
-static enum tg_step zstd_step(void *state, struct tg_flow *flow)
+static enum tg_decoder_status zstd_step(void *state, struct tg_flow *flow)
 {
 	ZSTD_inBuffer in = { flow->in, flow->in_size };
 	ZSTD_outBuffer out = { flow->out, flow->out_size };
@@ -135,10 +135,10 @@ static enum tg_step zstd_step(void *state, struct tg_flow *flow)
 
 	advance(flow, in.pos, out.pos);
 	if (ZSTD_getErrorCode(status) == ZSTD_error_frameParameter_windowTooLarge)
-		return TG_STEP_TOO_WIDE;
+		return TG_DECODER_TOO_WIDE;
 	if (ZSTD_isError(status))
-		return TG_STEP_DAMAGED;
-	return status ? TG_STEP_MORE : TG_STEP_END;
+		return TG_DECODER_DAMAGED;
+	return status ? TG_DECODER_MORE : TG_DECODER_END;
 }
 
 static void zstd_destroy(void *state)
@@ -195,11 +195,11 @@ void tg_decoder_destroy(struct tg_decoder *decoder)
 	free(decoder);
 }
 
-enum tg_step tg_decoder_step(struct tg_decoder *decoder, struct tg_flow *flow)
+enum tg_decoder_status tg_decoder_step(struct tg_decoder *decoder, struct tg_flow *flow)
 {
-	enum tg_step step = decoder->library->step(decoder->state, flow);
+	enum tg_decoder_status step = decoder->library->step(decoder->state, flow);
 
-	if (step == TG_STEP_END)
+	if (step == TG_DECODER_END)
 		decoder->library->reset(decoder->state);
 	return step;
 }
@@ -207,5 +207,5 @@ enum tg_step tg_decoder_step(struct tg_decoder *decoder, struct tg_flow *flow)
 bool tg_decoder_expand(struct tg_decoder *decoder, struct tg_flow flow)
 {
 	decoder->library->reset(decoder->state);
-	return decoder->library->step(decoder->state, &flow) == TG_STEP_END && !flow.out_size;
+	return decoder->library->step(decoder->state, &flow) == TG_DECODER_END && !flow.out_size;
 }

@@ -18,11 +18,11 @@ struct tg_flow {
 	size_t out_size;
 };
 
-enum tg_step {
-	TG_STEP_MORE, /* it needs more input or more room */
-	TG_STEP_END, /* of a stream; another may follow */
-	TG_STEP_DAMAGED,
-	TG_STEP_TOO_WIDE, /* its window passes 128 MiB */
+enum tg_decoder_status {
+	TG_DECODER_MORE, /* it needs more input or more room */
+	TG_DECODER_END, /* of a stream; another may follow */
+	TG_DECODER_DAMAGED,
+	TG_DECODER_TOO_WIDE, /* its window passes 128 MiB */
 };
 
 /* The compression that a file with this start has, or NULL. */
@@ -33,7 +33,7 @@ struct tg_error *tg_decoder_create(const char *codec, struct tg_decoder **ret);
 void tg_decoder_destroy(struct tg_decoder *decoder);
 TG_DEFINE_AUTO(tg_decoder)
 
-enum tg_step tg_decoder_step(struct tg_decoder *decoder, struct tg_flow *flow);
+enum tg_decoder_status tg_decoder_step(struct tg_decoder *decoder, struct tg_flow *flow);
 
 /* Starts afresh and decodes one whole stream. False unless it fills the room exactly. */
 bool tg_decoder_expand(struct tg_decoder *decoder, struct tg_flow flow);

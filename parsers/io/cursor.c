@@ -5,23 +5,23 @@
 
 #define WINDOW_SIZE (16 << 10)
 
-struct tg_dat_cursor tg_dat_cursor_at(struct tg_dat_file *dat, uint64_t offset, const char *what)
+struct tg_cursor tg_cursor_at(struct tg_binary *binary, uint64_t offset, const char *what)
 {
-	return (struct tg_dat_cursor){ dat, offset, dat->file->size, what };
+	return (struct tg_cursor){ binary, offset, binary->file->size, what };
 }
 
-void tg_dat_cursor_deinit(struct tg_dat_cursor *cursor)
+void tg_cursor_deinit(struct tg_cursor *cursor)
 {
 	tg_error_destroy(cursor->error);
 	free(cursor->window);
 }
 
-struct tg_error *tg_dat_check(struct tg_dat_cursor *cursor)
+struct tg_error *tg_cursor_check(struct tg_cursor *cursor)
 {
 	return tg_take(cursor->error);
 }
 
-void tg_dat_fail(struct tg_dat_cursor *cursor, const char *format, ...)
+void tg_cursor_fail(struct tg_cursor *cursor, const char *format, ...)
 {
 	va_list args;
 
@@ -34,31 +34,31 @@ void tg_dat_fail(struct tg_dat_cursor *cursor, const char *format, ...)
 				 cursor->block ?: cursor->at, cursor->what, reason);
 }
 
-bool tg_dat_has(struct tg_dat_cursor *cursor, uint64_t size)
+bool tg_cursor_has(struct tg_cursor *cursor, uint64_t size)
 {
 	if (cursor->at > cursor->end || size > cursor->end - cursor->at) {
-		if (!cursor->block && cursor->end == cursor->dat->file->size)
-			tg_dat_fail(cursor, "the file is cut off at byte %" PRIu64, cursor->end);
+		if (!cursor->block && cursor->end == cursor->binary->file->size)
+			tg_cursor_fail(cursor, "the file is cut off at byte %" PRIu64, cursor->end);
 		else
-			tg_dat_fail(cursor, "%" PRIu64 " bytes do not fit in what holds them",
-				    size);
+			tg_cursor_fail(cursor, "%" PRIu64 " bytes do not fit in what holds them",
+				       size);
 	}
 	return !cursor->error;
 }
 
-static bool is_within_limit(struct tg_dat_cursor *cursor, uint64_t size)
+static bool is_within_limit(struct tg_cursor *cursor, uint64_t size)
 {
-	if (size > TG_DAT_MAX_BLOCK)
-		tg_dat_fail(cursor, "a size of %" PRIu64 " bytes is over the limit of %d MiB", size,
-			    TG_DAT_MAX_BLOCK >> 20);
+	if (size > TG_MAX_BLOCK)
+		tg_cursor_fail(cursor, "a size of %" PRIu64 " bytes is over the limit of %d MiB",
+			       size, TG_MAX_BLOCK >> 20);
 	return !cursor->error;
 }
 
-const uint8_t *tg_dat_bytes(struct tg_dat_cursor *cursor, uint64_t size)
+const uint8_t *tg_cursor_bytes(struct tg_cursor *cursor, uint64_t size)
 {
-	const struct tg_file *file = cursor->dat->file;
+	const struct tg_file *file = cursor->binary->file;
 
-	if (!is_within_limit(cursor, size) || !tg_dat_has(cursor, size))
+	if (!is_within_limit(cursor, size) || !tg_cursor_has(cursor, size))
 		return NULL;
 	if (!cursor->window || cursor->at < cursor->window_start ||
 	    cursor->at + size > cursor->window_start + cursor->window_size) {
@@ -73,67 +73,67 @@ const uint8_t *tg_dat_bytes(struct tg_dat_cursor *cursor, uint64_t size)
 	return cursor->window + (cursor->at - size - cursor->window_start);
 }
 
-uint64_t tg_dat_number(struct tg_dat_cursor *cursor, size_t width)
+uint64_t tg_cursor_number(struct tg_cursor *cursor, size_t width)
 {
-	const uint8_t *bytes = tg_dat_bytes(cursor, width);
+	const uint8_t *bytes = tg_cursor_bytes(cursor, width);
 
-	return bytes ? tg_dat_load(bytes, width, cursor->dat->big_endian) : 0;
+	return bytes ? tg_load(bytes, width, cursor->binary->big_endian) : 0;
 }
 
-char *tg_dat_text(struct tg_dat_cursor *cursor, uint64_t size)
+char *tg_cursor_text(struct tg_cursor *cursor, uint64_t size)
 {
-	const uint8_t *bytes = tg_dat_bytes(cursor, size);
+	const uint8_t *bytes = tg_cursor_bytes(cursor, size);
 
 	return bytes ? memcpy(tg_alloc((size_t)size + 1, 1), bytes, (size_t)size) : NULL;
 }
 
-struct tg_dat_word tg_dat_word(struct tg_dat_cursor *cursor)
+struct tg_word tg_cursor_word(struct tg_cursor *cursor)
 {
-	struct tg_dat_word word;
+	struct tg_word word;
 
 	for (size_t i = 0; i < sizeof(word.text); i++) {
-		word.text[i] = (char)tg_dat_number(cursor, 1);
+		word.text[i] = (char)tg_cursor_number(cursor, 1);
 		if (!word.text[i])
 			return word;
 	}
-	tg_dat_fail(cursor, "a name has more than %zu bytes", sizeof(word.text) - 1);
-	return (struct tg_dat_word){ "" };
+	tg_cursor_fail(cursor, "a name has more than %zu bytes", sizeof(word.text) - 1);
+	return (struct tg_word){ "" };
 }
 
-size_t tg_dat_expand(struct tg_dat_cursor *cursor, uint8_t **buffer)
+size_t tg_cursor_expand(struct tg_cursor *cursor, uint8_t **buffer)
 {
-	struct tg_dat_file *dat = cursor->dat;
+	struct tg_binary *binary = cursor->binary;
 	uint64_t start = cursor->at;
-	size_t packed_size = (size_t)tg_dat_number(cursor, 4);
-	size_t size = (size_t)tg_dat_number(cursor, 4);
+	size_t packed_size = (size_t)tg_cursor_number(cursor, 4);
+	size_t size = (size_t)tg_cursor_number(cursor, 4);
 
-	if (!dat->decoder)
-		tg_dat_fail(cursor, "it is compressed, but the file does not say how");
+	if (!binary->decoder)
+		tg_cursor_fail(cursor, "it is compressed, but the file does not say how");
 	if (!is_within_limit(cursor, size))
 		return 0;
-	dat->expanded += size;
-	cursor->error = tg_check_expansion(dat->file->size, dat->expanded);
-	const uint8_t *packed = tg_dat_bytes(cursor, packed_size);
+	binary->expanded += size;
+	cursor->error = tg_check_expansion(binary->file->size, binary->expanded);
+	const uint8_t *packed = tg_cursor_bytes(cursor, packed_size);
 
 	if (!packed)
 		return 0;
 	*buffer = tg_realloc(*buffer, size, 1);
-	if (tg_decoder_expand(dat->decoder, (struct tg_flow){ packed, packed_size, *buffer, size }))
+	if (tg_decoder_expand(binary->decoder,
+			      (struct tg_flow){ packed, packed_size, *buffer, size }))
 		return size;
 	cursor->at = start;
-	tg_dat_fail(cursor, "the compressed data is damaged");
+	tg_cursor_fail(cursor, "the compressed data is damaged");
 	return 0;
 }
 
-void tg_dat_enter_block(struct tg_dat_cursor *cursor)
+void tg_cursor_enter_block(struct tg_cursor *cursor)
 {
 	uint64_t start = cursor->at;
 	uint8_t *plain = NULL;
-	size_t size = tg_dat_expand(cursor, &plain);
+	size_t size = tg_cursor_expand(cursor, &plain);
 
 	free(cursor->window);
-	*cursor = (struct tg_dat_cursor){ cursor->dat,		.end = size,
-					  .what = cursor->what, .error = cursor->error,
-					  .block = start,	.window = plain,
-					  .window_size = size };
+	*cursor = (struct tg_cursor){ cursor->binary,	      .end = size,    .what = cursor->what,
+				      .error = cursor->error, .block = start, .window = plain,
+				      .window_size = size };
 }

@@ -1,4 +1,4 @@
-/* Checked reading of a trace.dat's numbers, strings and compressed blocks. */
+/* Checked reading of a binary trace's numbers, strings and compressed blocks. */
 #pragma once
 
 #include <string.h>
@@ -7,9 +7,9 @@
 #include "parsers/io/file.h"
 
 /* The most that one section, table or chunk may hold. A whole kallsyms has 7 to 20 MiB. */
-#define TG_DAT_MAX_BLOCK (128 << 20)
+#define TG_MAX_BLOCK (128 << 20)
 
-struct tg_dat_file {
+struct tg_binary {
 	const struct tg_file *file;
 	bool big_endian;
 	/* NULL if the file names no compression. */
@@ -20,10 +20,10 @@ struct tg_dat_file {
 
 /*
  * The first fault stays in error. After it, numbers are 0 and pointers NULL,
- * so a parser may read on and ask once, with tg_dat_check().
+ * so a parser may read on and ask once, with tg_cursor_check().
  */
-struct tg_dat_cursor {
-	struct tg_dat_file *dat;
+struct tg_cursor {
+	struct tg_binary *binary;
 	uint64_t at, end;
 	/* What is being read, for messages: "the event formats". */
 	const char *what;
@@ -35,42 +35,42 @@ struct tg_dat_cursor {
 	size_t window_size;
 };
 
-#define TG_DAT_CURSOR __attribute__((cleanup(tg_dat_cursor_deinit))) struct tg_dat_cursor
+#define TG_CURSOR __attribute__((cleanup(tg_cursor_deinit))) struct tg_cursor
 
 /* From that byte to the end of the file. */
-struct tg_dat_cursor tg_dat_cursor_at(struct tg_dat_file *dat, uint64_t offset, const char *what);
-void tg_dat_cursor_deinit(struct tg_dat_cursor *cursor);
+struct tg_cursor tg_cursor_at(struct tg_binary *binary, uint64_t offset, const char *what);
+void tg_cursor_deinit(struct tg_cursor *cursor);
 
 /* Hands over the error, if there is one. */
-struct tg_error *tg_dat_check(struct tg_dat_cursor *cursor);
+struct tg_error *tg_cursor_check(struct tg_cursor *cursor);
 
 /* Sets the error, which gives the cursor's place in the file and then the reason. */
-void tg_dat_fail(struct tg_dat_cursor *cursor, const char *format, ...) TG_PRINTF(2, 3);
+void tg_cursor_fail(struct tg_cursor *cursor, const char *format, ...) TG_PRINTF(2, 3);
 
 /* Fails unless that many bytes are left. */
-bool tg_dat_has(struct tg_dat_cursor *cursor, uint64_t size);
+bool tg_cursor_has(struct tg_cursor *cursor, uint64_t size);
 
 /* The bytes last until the cursor's next use. */
-const uint8_t *tg_dat_bytes(struct tg_dat_cursor *cursor, uint64_t size);
-uint64_t tg_dat_number(struct tg_dat_cursor *cursor, size_t width);
+const uint8_t *tg_cursor_bytes(struct tg_cursor *cursor, uint64_t size);
+uint64_t tg_cursor_number(struct tg_cursor *cursor, size_t width);
 
 /* A copy with a NUL added, which the caller frees. */
-char *tg_dat_text(struct tg_dat_cursor *cursor, uint64_t size);
+char *tg_cursor_text(struct tg_cursor *cursor, uint64_t size);
 
 /* Text that ends in a NUL, by value. */
-struct tg_dat_word {
+struct tg_word {
 	char text[256];
 };
-struct tg_dat_word tg_dat_word(struct tg_dat_cursor *cursor);
+struct tg_word tg_cursor_word(struct tg_cursor *cursor);
 
 /* Reads two sizes and a compressed block into *buffer, which it resizes. Returns the size. */
-size_t tg_dat_expand(struct tg_dat_cursor *cursor, uint8_t **buffer);
+size_t tg_cursor_expand(struct tg_cursor *cursor, uint8_t **buffer);
 
 /* Makes the cursor read what the compressed block under it expands to. */
-void tg_dat_enter_block(struct tg_dat_cursor *cursor);
+void tg_cursor_enter_block(struct tg_cursor *cursor);
 
 /* width is 1, 2, 4 or 8. */
-static inline uint64_t tg_dat_load(const uint8_t *bytes, size_t width, bool big_endian)
+static inline uint64_t tg_load(const uint8_t *bytes, size_t width, bool big_endian)
 {
 	bool swap = big_endian != (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__);
 	uint16_t u16;

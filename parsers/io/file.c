@@ -141,7 +141,7 @@ static struct tg_error *decode(const struct tg_file *packed, const char *codec,
 	TG_AUTO(tg_decoder) *decoder = NULL;
 	struct tg_flow flow = { 0 };
 	uint64_t offset = 0;
-	enum tg_step step;
+	enum tg_decoder_status status;
 
 	TG_TRY(tg_decoder_create(codec, &decoder));
 	do {
@@ -153,20 +153,20 @@ static struct tg_error *decode(const struct tg_file *packed, const char *codec,
 		}
 		flow.out = out;
 		flow.out_size = BLOCK_SIZE;
-		step = tg_decoder_step(decoder, &flow);
-		if (step == TG_STEP_TOO_WIDE)
+		status = tg_decoder_step(decoder, &flow);
+		if (status == TG_DECODER_TOO_WIDE)
 			return tg_error(
 				TG_ERR_LIMIT,
 				"its %s window passes the limit of 128 MiB; decompress it first",
 				codec);
 		TG_TRY(tg_file_append(plain, out, BLOCK_SIZE - flow.out_size));
 		TG_TRY(tg_check_expansion(offset - flow.in_size, plain->size));
-	} while (step != TG_STEP_DAMAGED && (flow.in_size || offset < packed->size ||
-					     (step == TG_STEP_MORE && !flow.out_size)));
+	} while (status != TG_DECODER_DAMAGED && (flow.in_size || offset < packed->size ||
+						  (status == TG_DECODER_MORE && !flow.out_size)));
 
-	if (step == TG_STEP_END)
+	if (status == TG_DECODER_END)
 		return NULL;
-	const char *fault = step == TG_STEP_DAMAGED ? "damaged" : "cut off";
+	const char *fault = status == TG_DECODER_DAMAGED ? "damaged" : "cut off";
 
 	offset -= flow.in_size;
 	if (!plain->size)

@@ -22,32 +22,32 @@
 
 static const struct tracer_record {
 	const char *name;
-	enum tg_dat_kind kind;
-	const char *fields[TG_ROLES];
+	enum tg_raw_kind kind;
+	const char *fields[TG_FIELDS];
 } tracer_records[] = {
 	{ "function",
-	  TG_DAT_FUNCTION,
-	  { [TG_ROLE_FUNCTION] = "ip", [TG_ROLE_OBJECT] = "parent_ip" } },
+	  TG_RAW_FUNCTION,
+	  { [TG_FIELD_FUNCTION] = "ip", [TG_FIELD_OBJECT] = "parent_ip" } },
 	{ "func_repeats",
-	  TG_DAT_FUNCTION,
-	  { [TG_ROLE_FUNCTION] = "ip", [TG_ROLE_OBJECT] = "parent_ip" } },
+	  TG_RAW_FUNCTION,
+	  { [TG_FIELD_FUNCTION] = "ip", [TG_FIELD_OBJECT] = "parent_ip" } },
 	{ "funcgraph_entry",
-	  TG_DAT_GRAPH_ENTRY,
-	  { [TG_ROLE_FUNCTION] = "func", [TG_ROLE_NUMBER] = "depth" } },
+	  TG_RAW_GRAPH_ENTRY,
+	  { [TG_FIELD_FUNCTION] = "func", [TG_FIELD_NUMBER] = "depth" } },
 	{ "fgraph_retaddr_entry",
-	  TG_DAT_GRAPH_ENTRY,
-	  { [TG_ROLE_FUNCTION] = "func", [TG_ROLE_NUMBER] = "depth" } },
+	  TG_RAW_GRAPH_ENTRY,
+	  { [TG_FIELD_FUNCTION] = "func", [TG_FIELD_NUMBER] = "depth" } },
 	{ "funcgraph_exit",
-	  TG_DAT_GRAPH_EXIT,
-	  { [TG_ROLE_FUNCTION] = "func", [TG_ROLE_NUMBER] = "depth" } },
+	  TG_RAW_GRAPH_EXIT,
+	  { [TG_FIELD_FUNCTION] = "func", [TG_FIELD_NUMBER] = "depth" } },
 	{ "kernel_stack",
-	  TG_DAT_KERNEL_STACK,
-	  { [TG_ROLE_MASK] = "caller", [TG_ROLE_NUMBER] = "size" } },
-	{ "user_stack", TG_DAT_USER_STACK, { [TG_ROLE_MASK] = "caller" } },
-	{ "print", TG_DAT_MESSAGE, { [TG_ROLE_STRING] = "buf" } },
+	  TG_RAW_KERNEL_STACK,
+	  { [TG_FIELD_MASK] = "caller", [TG_FIELD_NUMBER] = "size" } },
+	{ "user_stack", TG_RAW_USER_STACK, { [TG_FIELD_MASK] = "caller" } },
+	{ "print", TG_RAW_MESSAGE, { [TG_FIELD_STRING] = "buf" } },
 };
 
-int tg_dat_format_id(const char *text)
+int tg_raw_format_id(const char *text)
 {
 	const char *line = strchr(text, '\n');
 	long id = line && !strncmp(line, "\nID: ", 5) ? strtol(line + 5, NULL, 10) : -1;
@@ -55,92 +55,92 @@ int tg_dat_format_id(const char *text)
 	return id >= 0 && id <= UINT16_MAX ? (int)id : -1;
 }
 
-static enum tg_dat_shape shape_of(const struct tep_format_field *field)
+static enum tg_raw_shape shape_of(const struct tep_format_field *found)
 {
-	if (field->offset < 0 || field->offset > UINT16_MAX || field->size < 0 ||
-	    field->size > UINT16_MAX)
-		return TG_DAT_ABSENT;
-	if (field->flags & TEP_FIELD_IS_DYNAMIC) {
-		if (field->size != 4)
-			return TG_DAT_ABSENT;
-		return strncmp(field->type, "__rel_loc", 9) ? TG_DAT_DYNAMIC : TG_DAT_RELATIVE;
+	if (found->offset < 0 || found->offset > UINT16_MAX || found->size < 0 ||
+	    found->size > UINT16_MAX)
+		return TG_RAW_ABSENT;
+	if (found->flags & TEP_FIELD_IS_DYNAMIC) {
+		if (found->size != 4)
+			return TG_RAW_ABSENT;
+		return strncmp(found->type, "__rel_loc", 9) ? TG_RAW_DYNAMIC : TG_RAW_RELATIVE;
 	}
 	/* Old kernels declare a stack's frames as a number of no size. */
-	if (field->flags & TEP_FIELD_IS_ARRAY || !field->size)
-		return TG_DAT_ARRAY;
-	if (field->size > 8 || field->size & (field->size - 1))
-		return TG_DAT_ABSENT;
-	if (field->flags & TEP_FIELD_IS_POINTER)
-		return TG_DAT_POINTER;
-	return field->flags & TEP_FIELD_IS_SIGNED ? TG_DAT_SIGNED : TG_DAT_UNSIGNED;
+	if (found->flags & TEP_FIELD_IS_ARRAY || !found->size)
+		return TG_RAW_ARRAY;
+	if (found->size > 8 || found->size & (found->size - 1))
+		return TG_RAW_ABSENT;
+	if (found->flags & TEP_FIELD_IS_POINTER)
+		return TG_RAW_POINTER;
+	return found->flags & TEP_FIELD_IS_SIGNED ? TG_RAW_SIGNED : TG_RAW_UNSIGNED;
 }
 
-static bool suits(enum tg_role role, enum tg_dat_shape shape)
+static bool suits(enum tg_field field, enum tg_raw_shape shape)
 {
-	if (shape == TG_DAT_ABSENT)
+	if (shape == TG_RAW_ABSENT)
 		return false;
-	if (role == TG_ROLE_STRING || role == TG_ROLE_NEXT_STRING)
-		return shape >= TG_DAT_POINTER;
-	return role == TG_ROLE_MASK || shape <= TG_DAT_POINTER;
+	if (field == TG_FIELD_STRING || field == TG_FIELD_NEXT_STRING)
+		return shape >= TG_RAW_POINTER;
+	return field == TG_FIELD_MASK || shape <= TG_RAW_POINTER;
 }
 
-static struct tg_dat_field place_of(const struct tep_format_field *field)
+static struct tg_raw_place place_of(const struct tep_format_field *found)
 {
-	if (!field)
-		return (struct tg_dat_field){ 0 };
-	return (struct tg_dat_field){ (uint16_t)field->offset, (uint16_t)field->size,
-				      (uint8_t)shape_of(field) };
+	if (!found)
+		return (struct tg_raw_place){ 0 };
+	return (struct tg_raw_place){ (uint16_t)found->offset, (uint16_t)found->size,
+				      (uint8_t)shape_of(found) };
 }
 
 static const struct tep_format_field *find_field(struct tep_event *event, const char *pattern)
 {
-	const struct tep_format_field *field = event->format.fields;
+	const struct tep_format_field *found = event->format.fields;
 
-	while (field && !tg_matches(pattern, field->name))
-		field = field->next;
-	return field;
+	while (found && !tg_matches(pattern, found->name))
+		found = found->next;
+	return found;
 }
 
 /* raw_syscalls has an array of six; the other events a field for each, after the number. */
-static struct tg_dat_field place_argument(struct tep_event *event, int index)
+static struct tg_raw_place place_argument(struct tep_event *event, int index)
 {
-	const struct tep_format_field *field = find_field(event, "id|nr|__syscall_nr");
-	struct tg_dat_field place = place_of(field ? field->next : NULL);
+	const struct tep_format_field *found = find_field(event, "id|nr|__syscall_nr");
+	struct tg_raw_place place = place_of(found ? found->next : NULL);
 
-	if (place.shape == TG_DAT_ARRAY && (place.size == 6 * 4 || place.size == 6 * 8)) {
+	if (place.shape == TG_RAW_ARRAY && (place.size == 6 * 4 || place.size == 6 * 8)) {
 		place.size /= 6;
 		place.offset += (uint16_t)(index * place.size);
 	} else {
-		for (int i = 0; field && i <= index; i++)
-			field = field->next;
-		place = place_of(field);
-		if (place.shape == TG_DAT_ABSENT || place.shape >= TG_DAT_ARRAY)
-			return (struct tg_dat_field){ 0 };
+		for (int i = 0; found && i <= index; i++)
+			found = found->next;
+		place = place_of(found);
+		if (place.shape == TG_RAW_ABSENT || place.shape >= TG_RAW_ARRAY)
+			return (struct tg_raw_place){ 0 };
 	}
-	place.shape = TG_DAT_UNSIGNED;
+	place.shape = TG_RAW_UNSIGNED;
 	return place;
 }
 
-static void place_fields(struct tg_dat_format *format, struct tep_event *event,
-			 const char *const names[TG_ROLES])
+static void place_fields(struct tg_raw_format *format, struct tep_event *event,
+			 const char *const names[TG_FIELDS])
 {
-	for (enum tg_role role = 0; role < TG_ROLES; role++) {
-		const char *name = names[role];
+	for (enum tg_field field = 0; field < TG_FIELDS; field++) {
+		const char *name = names[field];
 
 		if (!name)
 			continue;
-		struct tg_dat_field place = *name == '@' ? place_argument(event, name[1] - '1') :
+		struct tg_raw_place place = *name == '@' ? place_argument(event, name[1] - '1') :
 							   place_of(find_field(event, name));
 
-		if (!suits(role, place.shape))
+		if (!suits(field, place.shape))
 			continue;
-		format->roles |= 1U << role;
-		format->fields[role] = place;
+		format->fields |= 1U << field;
+		format->places[field] = place;
 	}
 }
 
 /* The bits have moved between kernels, but each lists its own: { 0x0002, "D" }. */
-static void read_states(struct tg_dat_format *format, const char *print_format)
+static void read_states(struct tg_raw_format *format, const char *print_format)
 {
 	for (const char *at = print_format; (at = strchr(at, '{'));) {
 		char *rest;
@@ -152,7 +152,7 @@ static void read_states(struct tg_dat_format *format, const char *print_format)
 }
 
 /* __print_symbolic(REC->exit_reason, { 0x060, "interrupt" }, { 0x040 + 14, "PF excp" }) */
-static void read_symbols(struct tg_dat_format *format, const char *at, struct tg_names *names)
+static void read_symbols(struct tg_raw_format *format, const char *at, struct tg_names *names)
 {
 	static const char opening[] = "__print_symbolic(";
 	uint64_t tables = 0;
@@ -172,7 +172,7 @@ static void read_symbols(struct tg_dat_format *format, const char *at, struct tg
 
 		if (length <= MAX_LINE_LENGTH)
 			*tg_append(format->symbols, format->symbol_count) =
-				(struct tg_dat_symbol){ tables - 1, value,
+				(struct tg_raw_symbol){ tables - 1, value,
 							tg_names_intern(names, rest + 3, length) };
 		at = rest + 2 + length;
 	}
@@ -202,8 +202,8 @@ static char *sound_format(const char *text, const char *end)
 	return format;
 }
 
-static bool read_fields(struct tg_dat_format *format, const char *text, const char *end,
-			const char *const wanted[TG_ROLES])
+static bool read_fields(struct tg_raw_format *format, const char *text, const char *end,
+			const char *const wanted[TG_FIELDS])
 {
 	/* The library's parser keeps its state in globals. */
 	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -224,10 +224,10 @@ static bool read_fields(struct tg_dat_format *format, const char *text, const ch
 	return parsed;
 }
 
-struct tg_dat_format *tg_dat_format_parse(const char *text, struct tg_names *names)
+struct tg_raw_format *tg_raw_format_parse(const char *text, struct tg_names *names)
 {
 	const char *print_format = strstr(text, "\nprint fmt:");
-	TG_FREE struct tg_dat_format *format = tg_alloc(1, sizeof(*format));
+	TG_FREE struct tg_raw_format *format = tg_alloc(1, sizeof(*format));
 	char name[256];
 
 	if (!print_format || print_format - text > MAX_FIELDS_SIZE ||
@@ -252,7 +252,7 @@ struct tg_dat_format *tg_dat_format_parse(const char *text, struct tg_names *nam
 	return tg_take(format);
 }
 
-void tg_dat_format_destroy(struct tg_dat_format *format)
+void tg_raw_format_destroy(struct tg_raw_format *format)
 {
 	if (format)
 		free(format->symbols);

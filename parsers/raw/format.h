@@ -3,58 +3,58 @@
 
 #include "parsers/raw/tracepoint.h"
 
-enum tg_dat_shape {
-	TG_DAT_ABSENT,
-	TG_DAT_UNSIGNED,
-	TG_DAT_SIGNED,
-	TG_DAT_POINTER,
-	TG_DAT_ARRAY,
+enum tg_raw_shape {
+	TG_RAW_ABSENT,
+	TG_RAW_UNSIGNED,
+	TG_RAW_SIGNED,
+	TG_RAW_POINTER,
+	TG_RAW_ARRAY,
 	/* 16 bits of offset and 16 of size: from the record's start, or from the field's end. */
-	TG_DAT_DYNAMIC,
-	TG_DAT_RELATIVE,
+	TG_RAW_DYNAMIC,
+	TG_RAW_RELATIVE,
 };
 
 /* Unless it is an array, its size is 1, 2, 4 or 8. It may lie past the end of a record. */
-struct tg_dat_field {
+struct tg_raw_place {
 	uint16_t offset, size;
-	uint8_t shape; /* enum tg_dat_shape */
+	uint8_t shape; /* enum tg_raw_shape */
 };
 
 /* The tracers' own records, which text does not print as tracepoints. */
-enum tg_dat_kind {
-	TG_DAT_TRACEPOINT,
-	TG_DAT_FUNCTION,
-	TG_DAT_GRAPH_ENTRY,
-	TG_DAT_GRAPH_EXIT,
-	TG_DAT_KERNEL_STACK,
-	TG_DAT_USER_STACK,
-	TG_DAT_MESSAGE,
+enum tg_raw_kind {
+	TG_RAW_TRACEPOINT,
+	TG_RAW_FUNCTION,
+	TG_RAW_GRAPH_ENTRY,
+	TG_RAW_GRAPH_EXIT,
+	TG_RAW_KERNEL_STACK,
+	TG_RAW_USER_STACK,
+	TG_RAW_MESSAGE,
 };
 
 /* An entry of one of the __print_symbolic() tables in a format, which count from 0. */
-struct tg_dat_symbol {
+struct tg_raw_symbol {
 	uint64_t table, value;
 	const struct tg_name *name;
 };
 
-struct tg_dat_format {
+struct tg_raw_format {
 	const struct tg_name *name;
-	enum tg_dat_kind kind;
+	enum tg_raw_kind kind;
 	/* NULL if the record is no tracepoint, or one that only shows that the kernel ran. */
 	const struct tg_tracepoint *tracepoint;
-	/* Bit n is set if fields[n] is there. */
-	unsigned int roles;
-	struct tg_dat_field fields[TG_ROLES];
+	/* Bit n is set if places[n] is there. */
+	unsigned int fields;
+	struct tg_raw_place places[TG_FIELDS];
 	/* sched_switch: the letter for each bit of prev_state, or 0. All 0 if the file has none. */
 	char states[16];
 	/* kvm_exit: the names of its reasons. */
-	struct tg_dat_symbol *symbols;
+	struct tg_raw_symbol *symbols;
 	size_t symbol_count;
 };
 
 /* The number that records of this format start with, or -1. */
-int tg_dat_format_id(const char *text);
+int tg_raw_format_id(const char *text);
 
 /* NULL if the text is damaged. */
-struct tg_dat_format *tg_dat_format_parse(const char *text, struct tg_names *names);
-void tg_dat_format_destroy(struct tg_dat_format *format);
+struct tg_raw_format *tg_raw_format_parse(const char *text, struct tg_names *names);
+void tg_raw_format_destroy(struct tg_raw_format *format);

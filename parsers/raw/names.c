@@ -13,7 +13,7 @@
 #define PROBES 8
 
 /* Fills the entry from a line, or returns false. */
-typedef bool parse_line(const char *line, struct tg_dat_entry *entry);
+typedef bool parse_line(const char *line, struct tg_raw_entry *entry);
 
 /* strtoull() would take half the time that a table of symbols needs. */
 static const char *parse_hex(const char *text, uint64_t *value)
@@ -32,7 +32,7 @@ static const char *parse_hex(const char *text, uint64_t *value)
 }
 
 /* "ffffffff81000000 T function\t[module]" */
-static bool parse_symbol(const char *line, struct tg_dat_entry *entry)
+static bool parse_symbol(const char *line, struct tg_raw_entry *entry)
 {
 	const char *rest = parse_hex(line, &entry->key);
 
@@ -49,7 +49,7 @@ static bool parse_symbol(const char *line, struct tg_dat_entry *entry)
 }
 
 /* 0xffffffff81000000 : "text" */
-static bool parse_string(const char *line, struct tg_dat_entry *entry)
+static bool parse_string(const char *line, struct tg_raw_entry *entry)
 {
 	if (strncmp(line, "0x", 2) != 0)
 		return false;
@@ -62,7 +62,7 @@ static bool parse_string(const char *line, struct tg_dat_entry *entry)
 }
 
 /* "196 a.out" */
-static bool parse_comm(const char *line, struct tg_dat_entry *entry)
+static bool parse_comm(const char *line, struct tg_raw_entry *entry)
 {
 	char *rest;
 
@@ -76,23 +76,23 @@ static bool parse_comm(const char *line, struct tg_dat_entry *entry)
 /* Of several names for one address the kernel prints the first. */
 static int compare_entries(const void *left, const void *right)
 {
-	const struct tg_dat_entry *a = left, *b = right;
+	const struct tg_raw_entry *a = left, *b = right;
 
 	if (a->key != b->key)
 		return TG_COMPARE(a->key, b->key);
 	return TG_COMPARE((uintptr_t)a->text - 1, (uintptr_t)b->text - 1);
 }
 
-static void index_table(struct tg_dat_table *table, parse_line *parse)
+static void index_table(struct tg_raw_table *table, parse_line *parse)
 {
 	bool sorted = true;
 
 	table->indexed = true;
 	for (const char *line = table->text; line && table->count < MAX_ENTRIES;) {
-		struct tg_dat_entry entry;
+		struct tg_raw_entry entry;
 
 		if (parse(line, &entry)) {
-			struct tg_dat_entry *last =
+			struct tg_raw_entry *last =
 				table->count ? &table->entries[table->count - 1] : NULL;
 
 			if (last && last->key == entry.key) {
@@ -110,7 +110,7 @@ static void index_table(struct tg_dat_table *table, parse_line *parse)
 }
 
 /* How many entries have a key below this one. */
-static size_t count_below(const struct tg_dat_table *table, uint64_t key)
+static size_t count_below(const struct tg_raw_table *table, uint64_t key)
 {
 	size_t low = 0, high = table->count;
 
@@ -126,7 +126,7 @@ static size_t count_below(const struct tg_dat_table *table, uint64_t key)
 }
 
 /* The text of the nearest entry at or up to reach below the key, to the end of its line. */
-static struct tg_slice look_up(struct tg_dat_table *table, parse_line *parse, uint64_t key,
+static struct tg_slice look_up(struct tg_raw_table *table, parse_line *parse, uint64_t key,
 			       uint64_t reach)
 {
 	if (!table->indexed)
@@ -147,7 +147,7 @@ static struct tg_slice look_up(struct tg_dat_table *table, parse_line *parse, ui
 	return (struct tg_slice){ text, length };
 }
 
-static const struct tg_name *name_address(struct tg_dat_names *names, uint64_t address)
+static const struct tg_name *name_address(struct tg_raw_names *names, uint64_t address)
 {
 	struct tg_slice symbol =
 		look_up(&names->functions, parse_symbol, address, MAX_FUNCTION_SIZE);
@@ -164,7 +164,7 @@ static const struct tg_name *name_address(struct tg_dat_names *names, uint64_t a
 }
 
 /* Starts afresh, with a size that follows the trace: a small table stays in the CPU's cache. */
-static void reset_addresses(struct tg_dat_names *names, int bits)
+static void reset_addresses(struct tg_raw_names *names, int bits)
 {
 	free(names->addresses);
 	names->address_bits = MIN(bits, MAX_ADDRESS_BITS);
@@ -173,24 +173,24 @@ static void reset_addresses(struct tg_dat_names *names, int bits)
 	names->address_count = 0;
 }
 
-const struct tg_name *tg_dat_find_function(struct tg_dat_names *names, uint64_t address)
+const struct tg_name *tg_raw_find_function(struct tg_raw_names *names, uint64_t address)
 {
 	if (!address)
 		return NULL;
 	if (names->address_count > (1U << names->address_bits) / 4)
 		reset_addresses(names, names->address_bits + 1);
-	struct tg_dat_address *slot = &names->addresses[tg_dat_address_slot(names, address)];
+	struct tg_raw_address *slot = &names->addresses[tg_raw_address_slot(names, address)];
 
 	for (int probe = 1; probe < PROBES && slot->address && slot->address != address; probe++)
 		slot++;
 	if (slot->address != address) {
-		*slot = (struct tg_dat_address){ address, name_address(names, address) };
+		*slot = (struct tg_raw_address){ address, name_address(names, address) };
 		names->address_count++;
 	}
 	return slot->name;
 }
 
-struct tg_slice tg_dat_string(struct tg_dat_names *names, uint64_t address)
+struct tg_slice tg_raw_string(struct tg_raw_names *names, uint64_t address)
 {
 	struct tg_slice string = look_up(&names->strings, parse_string, address, 0);
 
@@ -199,7 +199,7 @@ struct tg_slice tg_dat_string(struct tg_dat_names *names, uint64_t address)
 	return string;
 }
 
-const struct tg_name *tg_dat_comm(struct tg_dat_names *names, int32_t pid)
+const struct tg_name *tg_raw_comm(struct tg_raw_names *names, int32_t pid)
 {
 	struct tg_slice comm =
 		pid ? look_up(&names->comms, parse_comm, (uint64_t)pid, 0) : TG_SLICE("<idle>");
@@ -208,7 +208,7 @@ const struct tg_name *tg_dat_comm(struct tg_dat_names *names, int32_t pid)
 	return comm.length ? tg_cached_name(&names->cache, comm) : NULL;
 }
 
-const char *tg_dat_names_warning(const struct tg_dat_names *names)
+const char *tg_raw_names_warning(const struct tg_raw_names *names)
 {
 	const char *table = names->functions.text;
 
@@ -220,7 +220,7 @@ const char *tg_dat_names_warning(const struct tg_dat_names *names)
 	       "Record as root, after: sysctl kernel.kptr_restrict=1";
 }
 
-void tg_dat_names_init(struct tg_dat_names *names, const struct tg_dat_layout *layout,
+void tg_raw_names_init(struct tg_raw_names *names, const struct tg_dat_layout *layout,
 		       struct tg_names *table)
 {
 	names->cache.names = table;
@@ -230,7 +230,7 @@ void tg_dat_names_init(struct tg_dat_names *names, const struct tg_dat_layout *l
 	reset_addresses(names, MIN_ADDRESS_BITS);
 }
 
-void tg_dat_names_deinit(struct tg_dat_names *names)
+void tg_raw_names_deinit(struct tg_raw_names *names)
 {
 	free(names->functions.entries);
 	free(names->strings.entries);

@@ -4,27 +4,27 @@
 #include "parsers/dat/layout.h"
 #include "parsers/raw/symbol.h"
 
-struct tg_dat_entry {
+struct tg_raw_entry {
 	uint64_t key;
 	/* In the table's text; NULL where a symbol is no function. */
 	const char *text;
 };
 
 /* Indexed at its first use. */
-struct tg_dat_table {
+struct tg_raw_table {
 	const char *text;
 	bool indexed;
-	struct tg_dat_entry *entries;
+	struct tg_raw_entry *entries;
 	size_t count;
 };
 
-struct tg_dat_names {
+struct tg_raw_names {
 	struct tg_name_cache cache;
-	struct tg_dat_table functions, strings, comms;
+	struct tg_raw_table functions, strings, comms;
 	/* An address other than 0 had no symbol. */
 	bool missed_function;
 	/* The addresses seen so far, hashed into 2^address_bits slots. An empty one has 0. */
-	struct tg_dat_address {
+	struct tg_raw_address {
 		uint64_t address;
 		const struct tg_name *name;
 	} * addresses;
@@ -33,27 +33,27 @@ struct tg_dat_names {
 };
 
 /* Borrows from the layout. The struct must be zeroed. */
-void tg_dat_names_init(struct tg_dat_names *names, const struct tg_dat_layout *layout,
+void tg_raw_names_init(struct tg_raw_names *names, const struct tg_dat_layout *layout,
 		       struct tg_names *table);
-void tg_dat_names_deinit(struct tg_dat_names *names);
+void tg_raw_names_deinit(struct tg_raw_names *names);
 
 /* Each gives NULL if the file has no such entry. */
-const struct tg_name *tg_dat_comm(struct tg_dat_names *names, int32_t pid);
-struct tg_slice tg_dat_string(struct tg_dat_names *names, uint64_t address);
-const struct tg_name *tg_dat_find_function(struct tg_dat_names *names, uint64_t address);
+const struct tg_name *tg_raw_comm(struct tg_raw_names *names, int32_t pid);
+struct tg_slice tg_raw_string(struct tg_raw_names *names, uint64_t address);
+const struct tg_name *tg_raw_find_function(struct tg_raw_names *names, uint64_t address);
 
-static inline size_t tg_dat_address_slot(const struct tg_dat_names *names, uint64_t address)
+static inline size_t tg_raw_address_slot(const struct tg_raw_names *names, uint64_t address)
 {
 	return (size_t)(address * UINT64_C(0x9e3779b97f4a7c15) >> (64 - names->address_bits));
 }
 
-/* tg_dat_find_function(), with no call where the first slot holds the address. */
-static inline const struct tg_name *tg_dat_function(struct tg_dat_names *names, uint64_t address)
+/* tg_raw_find_function(), with no call where the first slot holds the address. */
+static inline const struct tg_name *tg_raw_function(struct tg_raw_names *names, uint64_t address)
 {
-	const struct tg_dat_address *slot = &names->addresses[tg_dat_address_slot(names, address)];
+	const struct tg_raw_address *slot = &names->addresses[tg_raw_address_slot(names, address)];
 
-	return slot->address == address ? slot->name : tg_dat_find_function(names, address);
+	return slot->address == address ? slot->name : tg_raw_find_function(names, address);
 }
 
 /* A sentence, if functions went without names for want of a symbol table; otherwise NULL. */
-const char *tg_dat_names_warning(const struct tg_dat_names *names);
+const char *tg_raw_names_warning(const struct tg_raw_names *names);

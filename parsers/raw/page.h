@@ -11,12 +11,12 @@
 #include "parsers/io/cursor.h"
 
 /* Every record starts with its type, flags, preemption count and pid. */
-#define TG_DAT_COMMON_SIZE 8
-#define TG_DAT_DELTA_BITS 27
+#define TG_RAW_COMMON_SIZE 8
+#define TG_RAW_DELTA_BITS 27
 /* An absolute time stamp has no room for these bits. */
-#define TG_DAT_STAMP_TOP_BITS (UINT64_C(0xf8) << 56)
+#define TG_RAW_STAMP_TOP_BITS (UINT64_C(0xf8) << 56)
 
-struct tg_dat_page {
+struct tg_raw_page {
 	const uint8_t *next, *end;
 	/* The last record, and its time as the kernel stamped it. */
 	const uint8_t *record;
@@ -25,12 +25,12 @@ struct tg_dat_page {
 };
 
 /* Steps to the next record. If there is none, next is end, or points at an entry that is broken. */
-static inline bool tg_dat_page_step(struct tg_dat_page *page, bool big_endian)
+static inline bool tg_raw_page_step(struct tg_raw_page *page, bool big_endian)
 {
 	for (size_t left; (left = (size_t)(page->end - page->next)) >= 4;) {
-		uint64_t header = tg_dat_load(page->next, 4, big_endian);
-		uint64_t type = big_endian ? header >> TG_DAT_DELTA_BITS : header & 0x1f;
-		uint64_t delta = big_endian ? header & ((1 << TG_DAT_DELTA_BITS) - 1) : header >> 5;
+		uint64_t header = tg_load(page->next, 4, big_endian);
+		uint64_t type = big_endian ? header >> TG_RAW_DELTA_BITS : header & 0x1f;
+		uint64_t delta = big_endian ? header & ((1 << TG_RAW_DELTA_BITS) - 1) : header >> 5;
 		uint64_t length = 4 + 4 * type, start = 4;
 
 		if (!type || type >= KBUFFER_TYPE_PADDING) {
@@ -39,20 +39,20 @@ static inline bool tg_dat_page_step(struct tg_dat_page *page, bool big_endian)
 				page->next = page->end;
 			if (left < 8 || page->next == page->end)
 				return false;
-			uint64_t word = tg_dat_load(page->next + 4, 4, big_endian);
+			uint64_t word = tg_load(page->next + 4, 4, big_endian);
 
 			start = 8;
 			length = type > KBUFFER_TYPE_PADDING ? 8 : 4 + word;
 			if (type > KBUFFER_TYPE_PADDING)
-				delta |= word << TG_DAT_DELTA_BITS;
+				delta |= word << TG_RAW_DELTA_BITS;
 		}
 		bool is_record = type < KBUFFER_TYPE_PADDING;
 
 		if (length > left || length % 4 ||
-		    length < start + (is_record ? TG_DAT_COMMON_SIZE : 0))
+		    length < start + (is_record ? TG_RAW_COMMON_SIZE : 0))
 			return false;
 		if (type == KBUFFER_TYPE_TIME_STAMP)
-			page->stamp &= TG_DAT_STAMP_TOP_BITS;
+			page->stamp &= TG_RAW_STAMP_TOP_BITS;
 		page->stamp += delta;
 		page->record = page->next + start;
 		page->record_size = (size_t)(length - start);

@@ -9,90 +9,91 @@
 #define ALWAYS_INLINE inline __attribute__((always_inline))
 
 struct record {
-	struct tg_dat_decoding *decoding;
-	const struct tg_dat_format *format;
+	struct tg_raw_decoder *decoder;
+	const struct tg_raw_format *format;
 	const uint8_t *bytes;
 	size_t size;
 	bool big_endian;
 };
 
-struct extent {
+struct range {
 	const uint8_t *bytes;
 	size_t size;
 };
 
-static inline bool has_field(const struct record *record, enum tg_role role)
+static inline bool has_field(const struct record *record, enum tg_field field)
 {
-	const struct tg_dat_field *field = &record->format->fields[role];
+	const struct tg_raw_place *place = &record->format->places[field];
 
-	return field->shape != TG_DAT_ABSENT && field->offset + (size_t)field->size <= record->size;
+	return place->shape != TG_RAW_ABSENT && place->offset + (size_t)place->size <= record->size;
 }
 
 /* 0 if the record lacks it. The field is no array. */
-static ALWAYS_INLINE uint64_t unsigned_field(const struct record *record, enum tg_role role)
+static ALWAYS_INLINE uint64_t unsigned_field(const struct record *record, enum tg_field field)
 {
-	const struct tg_dat_field *field = &record->format->fields[role];
+	const struct tg_raw_place *place = &record->format->places[field];
 
-	if (!has_field(record, role))
+	if (!has_field(record, field))
 		return 0;
-	return tg_dat_load(record->bytes + field->offset, field->size, record->big_endian);
+	return tg_load(record->bytes + place->offset, place->size, record->big_endian);
 }
 
-static inline int64_t integer_field(const struct record *record, enum tg_role role)
+static inline int64_t integer_field(const struct record *record, enum tg_field field)
 {
-	const struct tg_dat_field *field = &record->format->fields[role];
-	uint64_t value = unsigned_field(record, role);
+	const struct tg_raw_place *place = &record->format->places[field];
+	uint64_t value = unsigned_field(record, field);
 
-	if (field->shape != TG_DAT_SIGNED)
+	if (place->shape != TG_RAW_SIGNED)
 		return (int64_t)value;
-	int spare_bits = 64 - 8 * field->size;
+	int spare_bits = 64 - 8 * place->size;
 
 	return (int64_t)(value << spare_bits) >> spare_bits;
 }
 
 /* The bytes of a field that the record has, as far as they lie inside it. */
-static struct extent field_extent(const struct record *record, enum tg_role role)
+static struct range field_range(const struct record *record, enum tg_field field)
 {
-	const struct tg_dat_field *field = &record->format->fields[role];
-	size_t offset = field->offset, size = field->size ?: record->size;
+	const struct tg_raw_place *place = &record->format->places[field];
+	size_t offset = place->offset, size = place->size ?: record->size;
 
-	if (field->shape >= TG_DAT_DYNAMIC) {
-		uint64_t place = unsigned_field(record, role);
+	if (place->shape >= TG_RAW_DYNAMIC) {
+		uint64_t location = unsigned_field(record, field);
 
-		offset = (place & UINT16_MAX) + (field->shape == TG_DAT_RELATIVE ? offset + 4 : 0);
-		size = (size_t)(place >> 16);
+		offset = (location & UINT16_MAX) +
+			 (place->shape == TG_RAW_RELATIVE ? offset + 4 : 0);
+		size = (size_t)(location >> 16);
 	}
 	offset = MIN(offset, record->size);
-	return (struct extent){ record->bytes + offset, MIN(size, record->size - offset) };
+	return (struct range){ record->bytes + offset, MIN(size, record->size - offset) };
 }
 
-static struct tg_slice string_field(const struct record *record, enum tg_role role)
+static struct tg_slice string_field(const struct record *record, enum tg_field field)
 {
-	if (record->format->fields[role].shape == TG_DAT_POINTER)
-		return tg_dat_string(&record->decoding->names, unsigned_field(record, role));
-	struct extent extent = field_extent(record, role);
-	const char *text = (const char *)extent.bytes;
+	if (record->format->places[field].shape == TG_RAW_POINTER)
+		return tg_raw_string(&record->decoder->names, unsigned_field(record, field));
+	struct range range = field_range(record, field);
+	const char *text = (const char *)range.bytes;
 
-	return (struct tg_slice){ text, strnlen(text, MIN(extent.size, MAX_STRING_LENGTH)) };
+	return (struct tg_slice){ text, strnlen(text, MIN(range.size, MAX_STRING_LENGTH)) };
 }
 
 static void read_mask(const struct record *record, struct tg_cpuset *mask)
 {
 	*mask = (struct tg_cpuset){ 0 };
-	if (record->format->fields[TG_ROLE_MASK].shape < TG_DAT_ARRAY) {
-		mask->words[0] = unsigned_field(record, TG_ROLE_MASK);
+	if (record->format->places[TG_FIELD_MASK].shape < TG_RAW_ARRAY) {
+		mask->words[0] = unsigned_field(record, TG_FIELD_MASK);
 		return;
 	}
-	struct extent extent = field_extent(record, TG_ROLE_MASK);
-	size_t width = record->decoding->layout->long_size;
+	struct range range = field_range(record, TG_FIELD_MASK);
+	size_t width = record->decoder->layout->long_size;
 
-	for (size_t at = 0; at + width <= MIN(extent.size, sizeof(*mask)); at += width)
-		mask->words[at / 8] |= tg_dat_load(extent.bytes + at, width, record->big_endian)
+	for (size_t at = 0; at + width <= MIN(range.size, sizeof(*mask)); at += width)
+		mask->words[at / 8] |= tg_load(range.bytes + at, width, record->big_endian)
 				       << at % 8 * 8;
 }
 
 /* A bit without a letter only says that the task was preempted. */
-static char state_letter(const struct tg_dat_format *format, uint64_t bits)
+static char state_letter(const struct tg_raw_format *format, uint64_t bits)
 {
 	for (size_t bit = 0; bit < sizeof(format->states) && bits >> bit; bit++)
 		if (bits >> bit & 1 && format->states[bit])
@@ -103,19 +104,19 @@ static char state_letter(const struct tg_dat_format *format, uint64_t bits)
 /* isa is 1 for Intel, whose upper 16 bits are flags, and 2 for AMD. Others have one table. */
 static void name_exit_reason(const struct record *record, struct tg_values *values)
 {
-	const struct tg_dat_format *format = record->format;
-	uint64_t isa = unsigned_field(record, TG_ROLE_ARGUMENT);
-	uint64_t reason = unsigned_field(record, TG_ROLE_NUMBER);
+	const struct tg_raw_format *format = record->format;
+	uint64_t isa = unsigned_field(record, TG_FIELD_ARGUMENT);
+	uint64_t reason = unsigned_field(record, TG_FIELD_NUMBER);
 
 	if (isa == 1)
 		reason &= UINT16_MAX;
 	for (size_t i = 0; i < format->symbol_count; i++) {
-		const struct tg_dat_symbol *symbol = &format->symbols[i];
+		const struct tg_raw_symbol *symbol = &format->symbols[i];
 
 		if (symbol->value == reason && symbol->table == (isa == 2)) {
 			values->string =
 				(struct tg_slice){ symbol->name->text, symbol->name->length };
-			values->present |= 1U << TG_ROLE_STRING;
+			values->present |= 1U << TG_FIELD_STRING;
 			return;
 		}
 	}
@@ -123,51 +124,51 @@ static void name_exit_reason(const struct record *record, struct tg_values *valu
 
 static size_t decode_tracepoint(const struct record *record, struct tg_event *event)
 {
-	const struct tg_dat_format *format = record->format;
-	struct tg_dat_names *names = &record->decoding->names;
+	const struct tg_raw_format *format = record->format;
+	struct tg_raw_names *names = &record->decoder->names;
 	struct tg_values values;
 	struct tg_cpuset mask;
 
 	values.present = 0;
 	values.state = 0;
-	for (unsigned int roles = format->roles; roles; roles &= roles - 1) {
-		enum tg_role role = (enum tg_role)__builtin_ctz(roles);
-		bool present = has_field(record, role);
+	for (unsigned int fields = format->fields; fields; fields &= fields - 1) {
+		enum tg_field field = (enum tg_field)__builtin_ctz(fields);
+		bool present = has_field(record, field);
 
 		if (!present)
 			continue;
-		if (role <= TG_ROLE_OBJECT) {
-			values.integers[role] = integer_field(record, role);
-		} else if (role == TG_ROLE_STRING) {
-			values.string = string_field(record, role);
+		if (field <= TG_FIELD_OBJECT) {
+			values.integers[field] = integer_field(record, field);
+		} else if (field == TG_FIELD_STRING) {
+			values.string = string_field(record, field);
 			present = values.string.text;
-		} else if (role == TG_ROLE_NEXT_STRING) {
-			values.next_string = string_field(record, role);
+		} else if (field == TG_FIELD_NEXT_STRING) {
+			values.next_string = string_field(record, field);
 			present = values.next_string.text;
-		} else if (role == TG_ROLE_FUNCTION) {
-			values.function = tg_dat_function(names, unsigned_field(record, role));
+		} else if (field == TG_FIELD_FUNCTION) {
+			values.function = tg_raw_function(names, unsigned_field(record, field));
 		} else {
 			read_mask(record, &mask);
 			values.mask = &mask;
 		}
-		values.present |= (unsigned int)present << role;
+		values.present |= (unsigned int)present << field;
 	}
-	if (format->states[0] && has_field(record, TG_ROLE_NUMBER))
-		values.state = state_letter(format, unsigned_field(record, TG_ROLE_NUMBER));
-	if (format->symbol_count && has_field(record, TG_ROLE_NUMBER))
+	if (format->states[0] && has_field(record, TG_FIELD_NUMBER))
+		values.state = state_letter(format, unsigned_field(record, TG_FIELD_NUMBER));
+	if (format->symbol_count && has_field(record, TG_FIELD_NUMBER))
 		name_exit_reason(record, &values);
 	return tg_tracepoint_fill(format->tracepoint, &values, &names->cache, event);
 }
 
 static ALWAYS_INLINE const struct tg_name *function_field(const struct record *record,
-							  enum tg_role role)
+							  enum tg_field field)
 {
-	return tg_dat_function(&record->decoding->names, unsigned_field(record, role));
+	return tg_raw_function(&record->decoder->names, unsigned_field(record, field));
 }
 
 static uint8_t graph_depth(const struct record *record)
 {
-	int64_t depth = integer_field(record, TG_ROLE_NUMBER);
+	int64_t depth = integer_field(record, TG_FIELD_NUMBER);
 
 	return (uint8_t)(MIN(MAX(depth, 0), UINT8_MAX - 1) + 1);
 }
@@ -175,13 +176,13 @@ static uint8_t graph_depth(const struct record *record)
 /* The array of frames runs to the end of the record, whatever size its format declares. */
 static uint64_t frame(const struct record *record, size_t index)
 {
-	const struct tg_dat_field *frames = &record->format->fields[TG_ROLE_MASK];
-	size_t width = record->decoding->layout->long_size;
+	const struct tg_raw_place *frames = &record->format->places[TG_FIELD_MASK];
+	size_t width = record->decoder->layout->long_size;
 	size_t offset = frames->offset + index * width;
 
-	if (frames->shape == TG_DAT_ABSENT || offset + width > record->size)
+	if (frames->shape == TG_RAW_ABSENT || offset + width > record->size)
 		return 0;
-	uint64_t address = tg_dat_load(record->bytes + offset, width, record->big_endian);
+	uint64_t address = tg_load(record->bytes + offset, width, record->big_endian);
 
 	/* Old kernels end a stack with ULONG_MAX. */
 	return address == UINT64_MAX >> (64 - 8 * width) ? 0 : address;
@@ -189,16 +190,16 @@ static uint64_t frame(const struct record *record, size_t index)
 
 static void decode_stack(const struct record *record, struct tg_event *event, char *text)
 {
-	uint64_t count = unsigned_field(record, TG_ROLE_NUMBER) ?: UINT64_MAX;
+	uint64_t count = unsigned_field(record, TG_FIELD_NUMBER) ?: UINT64_MAX;
 	size_t length = 0;
 	uint64_t address;
 
 	for (size_t i = 0; i < count && (address = frame(record, i)); i++) {
-		const struct tg_name *name = tg_dat_function(&record->decoding->names, address);
+		const struct tg_name *name = tg_raw_function(&record->decoder->names, address);
 
 		if (!name)
 			continue;
-		if (length + name->length >= TG_DAT_MAX_STACK_TEXT)
+		if (length + name->length >= TG_RAW_MAX_STACK_TEXT)
 			break;
 		memcpy(text + length, name->text, name->length);
 		length += name->length;
@@ -209,24 +210,23 @@ static void decode_stack(const struct record *record, struct tg_event *event, ch
 	event->text_length = (uint16_t)(length ? length - 1 : 0);
 }
 
-static const struct tg_dat_format *parse_format(struct tg_dat_decoding *decoding, size_t id)
+static const struct tg_raw_format *parse_format(struct tg_raw_decoder *decoder, size_t id)
 {
-	struct tg_dat_type *type = id < decoding->type_count ? &decoding->types[id] : NULL;
+	struct tg_raw_type *type = id < decoder->type_count ? &decoder->types[id] : NULL;
 
 	if (type && type->text)
-		type->format =
-			tg_dat_format_parse(tg_take(type->text), decoding->names.cache.names);
+		type->format = tg_raw_format_parse(tg_take(type->text), decoder->names.cache.names);
 	if (type && type->format)
 		return type->format;
-	decoding->missed_format = true;
-	return &decoding->unknown_format;
+	decoder->missed_format = true;
+	return &decoder->unknown_format;
 }
 
-static inline const struct tg_dat_format *format_of(struct tg_dat_decoding *decoding, size_t id)
+static inline const struct tg_raw_format *format_of(struct tg_raw_decoder *decoder, size_t id)
 {
-	if (id < decoding->type_count && decoding->types[id].format)
-		return decoding->types[id].format;
-	return parse_format(decoding, id);
+	if (id < decoder->type_count && decoder->types[id].format)
+		return decoder->types[id].format;
+	return parse_format(decoder, id);
 }
 
 static inline int64_t time_of(const struct tg_dat_layout *layout, uint64_t stamp)
@@ -241,123 +241,123 @@ static inline int64_t time_of(const struct tg_dat_layout *layout, uint64_t stamp
 
 /* Everything but a function's entry, which is most of a large trace. Returns how many events. */
 static __attribute__((noinline)) size_t decode_rest(struct record record, struct tg_event *event,
-						    struct tg_dat_output *output)
+						    struct tg_raw_output *output)
 {
 	switch (record.format->kind) {
-	case TG_DAT_GRAPH_ENTRY:
+	case TG_RAW_GRAPH_ENTRY:
 		event->type = TG_EVENT_FUNCTION;
-		event->name = function_field(&record, TG_ROLE_FUNCTION) ?:
-				      record.decoding->unknown_function;
+		event->name = function_field(&record, TG_FIELD_FUNCTION) ?:
+				      record.decoder->unknown_function;
 		event->depth = graph_depth(&record);
 		return 1;
-	case TG_DAT_GRAPH_EXIT:
+	case TG_RAW_GRAPH_EXIT:
 		event->type = TG_EVENT_RETURN;
-		event->name = function_field(&record, TG_ROLE_FUNCTION);
+		event->name = function_field(&record, TG_FIELD_FUNCTION);
 		event->depth = graph_depth(&record);
 		return 1;
-	case TG_DAT_KERNEL_STACK:
+	case TG_RAW_KERNEL_STACK:
 		decode_stack(&record, event, output->text);
 		output->text += event->text_length;
 		return 1;
-	case TG_DAT_USER_STACK:
+	case TG_RAW_USER_STACK:
 		event->type = TG_EVENT_USER_STACK;
 		event->user_address = frame(&record, 0);
 		return 1;
-	case TG_DAT_MESSAGE:
-		if (has_field(&record, TG_ROLE_STRING))
-			tg_read_message(string_field(&record, TG_ROLE_STRING), event);
+	case TG_RAW_MESSAGE:
+		if (has_field(&record, TG_FIELD_STRING))
+			tg_read_message(string_field(&record, TG_FIELD_STRING), event);
 		return 1;
 	default:
 		return record.format->tracepoint ? decode_tracepoint(&record, event) : 1;
 	}
 }
 
-static ALWAYS_INLINE void decode_record(struct tg_dat_decoding *decoding,
-					const struct tg_dat_page *page,
-					struct tg_dat_output *output, bool big_endian)
+static ALWAYS_INLINE void decode_record(struct tg_raw_decoder *decoder,
+					const struct tg_raw_page *page,
+					struct tg_raw_output *output, bool big_endian)
 {
 	const uint8_t *bytes = page->record;
-	int32_t pid = (int32_t)tg_dat_load(bytes + 4, 4, big_endian);
-	const struct tg_dat_format *format =
-		format_of(decoding, (size_t)tg_dat_load(bytes, 2, big_endian));
-	const struct record record = { decoding, format, bytes, page->record_size, big_endian };
+	int32_t pid = (int32_t)tg_load(bytes + 4, 4, big_endian);
+	const struct tg_raw_format *format =
+		format_of(decoder, (size_t)tg_load(bytes, 2, big_endian));
+	const struct record record = { decoder, format, bytes, page->record_size, big_endian };
 	struct tg_event *event = output->next;
 
 	if (pid != output->pid) {
 		output->pid = pid < 0 ? TG_NO_PID : pid;
-		output->comm = pid < 0 ? NULL : tg_dat_comm(&decoding->names, pid);
+		output->comm = pid < 0 ? NULL : tg_raw_comm(&decoder->names, pid);
 	}
 	*event = (struct tg_event){
-		.time = time_of(decoding->layout, page->stamp),
+		.time = time_of(decoder->layout, page->stamp),
 		.name = format->name,
 		.comm = output->comm,
 		.pid = output->pid,
 		.cpu = output->cpu,
-		.context = decoding->flag_meanings[bytes[2]].context,
-		.flags = decoding->flag_meanings[bytes[2]].flags,
+		.context = decoder->flag_meanings[bytes[2]].context,
+		.flags = decoder->flag_meanings[bytes[2]].flags,
 		.preempt_depth = bytes[3] & 0xf,
 	};
-	if (format->kind != TG_DAT_FUNCTION) {
+	if (format->kind != TG_RAW_FUNCTION) {
 		output->next += decode_rest(record, event, output);
 		return;
 	}
 	event->type = TG_EVENT_FUNCTION;
-	event->name = function_field(&record, TG_ROLE_FUNCTION) ?: decoding->unknown_function;
-	event->call.caller = function_field(&record, TG_ROLE_OBJECT);
+	event->name = function_field(&record, TG_FIELD_FUNCTION) ?: decoder->unknown_function;
+	event->call.caller = function_field(&record, TG_FIELD_OBJECT);
 	output->next = event + 1;
 }
 
-static ALWAYS_INLINE bool decode_records(struct tg_dat_decoding *decoding, struct tg_dat_page *page,
-					 struct tg_dat_output *output, bool big_endian)
+static ALWAYS_INLINE bool decode_records(struct tg_raw_decoder *decoder, struct tg_raw_page *page,
+					 struct tg_raw_output *output, bool big_endian)
 {
 	/* A copy can stay in registers. */
-	struct tg_dat_page place = *page;
+	struct tg_raw_page place = *page;
 	bool has_room;
 
-	while ((has_room = tg_dat_has_room(output)) && tg_dat_page_step(&place, big_endian))
-		decode_record(decoding, &place, output, big_endian);
+	while ((has_room = tg_raw_has_room(output)) && tg_raw_page_step(&place, big_endian))
+		decode_record(decoder, &place, output, big_endian);
 	*page = place;
 	return !has_room || place.next == place.end;
 }
 
-bool tg_dat_decode(struct tg_dat_decoding *decoding, struct tg_dat_page *page,
-		   struct tg_dat_output *output)
+bool tg_raw_decode(struct tg_raw_decoder *decoder, struct tg_raw_page *page,
+		   struct tg_raw_output *output)
 {
-	if (decoding->layout->dat.big_endian)
-		return decode_records(decoding, page, output, true);
-	return decode_records(decoding, page, output, false);
+	if (decoder->layout->binary.big_endian)
+		return decode_records(decoder, page, output, true);
+	return decode_records(decoder, page, output, false);
 }
 
-struct tg_dat_decoding *tg_dat_decoding_create(const struct tg_dat_layout *layout,
-					       struct tg_names *names)
+struct tg_raw_decoder *tg_raw_decoder_create(const struct tg_dat_layout *layout,
+					     struct tg_names *names)
 {
-	struct tg_dat_decoding *decoding = tg_alloc(1, sizeof(*decoding));
+	struct tg_raw_decoder *decoder = tg_alloc(1, sizeof(*decoder));
 
-	decoding->layout = layout;
-	decoding->unknown_function = tg_names_get(names, TG_UNKNOWN_FUNCTION);
-	decoding->unknown_format.name = tg_names_get(names, "unknown_event");
+	decoder->layout = layout;
+	decoder->unknown_function = tg_names_get(names, TG_UNKNOWN_FUNCTION);
+	decoder->unknown_format.name = tg_names_get(names, "unknown_event");
 	for (size_t flags = 0; flags <= UINT8_MAX; flags++) {
-		decoding->flag_meanings[flags].context = tg_context_of_byte((uint8_t)flags);
-		decoding->flag_meanings[flags].flags = tg_flags_of_byte((uint8_t)flags);
+		decoder->flag_meanings[flags].context = tg_context_of_byte((uint8_t)flags);
+		decoder->flag_meanings[flags].flags = tg_flags_of_byte((uint8_t)flags);
 	}
-	tg_dat_names_init(&decoding->names, layout, names);
+	tg_raw_names_init(&decoder->names, layout, names);
 	for (size_t i = 0; i < layout->format_count; i++) {
-		int id = tg_dat_format_id(layout->formats[i]);
+		int id = tg_raw_format_id(layout->formats[i]);
 
 		if (id < 0)
 			continue;
-		while (decoding->type_count <= (size_t)id)
-			(void)tg_append(decoding->types, decoding->type_count);
-		decoding->types[id].text = layout->formats[i];
+		while (decoder->type_count <= (size_t)id)
+			(void)tg_append(decoder->types, decoder->type_count);
+		decoder->types[id].text = layout->formats[i];
 	}
-	return decoding;
+	return decoder;
 }
 
-void tg_dat_decoding_destroy(struct tg_dat_decoding *decoding)
+void tg_raw_decoder_destroy(struct tg_raw_decoder *decoder)
 {
-	for (size_t id = 0; id < decoding->type_count; id++)
-		tg_dat_format_destroy(decoding->types[id].format);
-	free(decoding->types);
-	tg_dat_names_deinit(&decoding->names);
-	free(decoding);
+	for (size_t id = 0; id < decoder->type_count; id++)
+		tg_raw_format_destroy(decoder->types[id].format);
+	free(decoder->types);
+	tg_raw_names_deinit(&decoder->names);
+	free(decoder);
 }

@@ -6,38 +6,38 @@
 #include "parsers/raw/page.h"
 
 /* A longer stack loses its outermost frames. */
-#define TG_DAT_MAX_STACK_TEXT 2048
+#define TG_RAW_MAX_STACK_TEXT 2048
 
 /* What the CPUs of a file share. */
-struct tg_dat_decoding {
+struct tg_raw_decoder {
 	const struct tg_dat_layout *layout;
 	const struct tg_name *unknown_function;
 	/* Stands in for a format that is missing or damaged. */
-	struct tg_dat_format unknown_format;
+	struct tg_raw_format unknown_format;
 	bool missed_format;
 	/* By ID. A format is parsed when its first record comes. */
-	struct tg_dat_type {
+	struct tg_raw_type {
 		const char *text;
-		struct tg_dat_format *format;
+		struct tg_raw_format *format;
 	} * types;
 	size_t type_count;
 	/* By a record's byte of flags. */
 	struct {
 		uint8_t context, flags;
 	} flag_meanings[UINT8_MAX + 1];
-	struct tg_dat_names names;
+	struct tg_raw_names names;
 };
 
 /* Borrows the layout. */
-struct tg_dat_decoding *tg_dat_decoding_create(const struct tg_dat_layout *layout,
-					       struct tg_names *names);
-void tg_dat_decoding_destroy(struct tg_dat_decoding *decoding);
+struct tg_raw_decoder *tg_raw_decoder_create(const struct tg_dat_layout *layout,
+					     struct tg_names *names);
+void tg_raw_decoder_destroy(struct tg_raw_decoder *decoder);
 
 /* Where one CPU's records go. */
-struct tg_dat_output {
+struct tg_raw_output {
 	/* There is room for TG_MAX_RECORD_EVENTS more after full. */
 	struct tg_event *next, *full;
-	/* There is room for TG_DAT_MAX_STACK_TEXT more after text_full. */
+	/* There is room for TG_RAW_MAX_STACK_TEXT more after text_full. */
 	char *text, *text_full;
 	int16_t cpu;
 	/* The task of the last record. Start with TG_NO_PID and NULL. */
@@ -45,11 +45,11 @@ struct tg_dat_output {
 	const struct tg_name *comm;
 };
 
-static inline bool tg_dat_has_room(const struct tg_dat_output *output)
+static inline bool tg_raw_has_room(const struct tg_raw_output *output)
 {
 	return output->next < output->full && output->text < output->text_full;
 }
 
 /* Goes on until the page ends or the output is full. False if it meets a broken entry. */
-bool tg_dat_decode(struct tg_dat_decoding *decoding, struct tg_dat_page *page,
-		   struct tg_dat_output *output);
+bool tg_raw_decode(struct tg_raw_decoder *decoder, struct tg_raw_page *page,
+		   struct tg_raw_output *output);

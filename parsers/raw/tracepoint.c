@@ -13,25 +13,25 @@
 #define TLB_REMOTE_SHOOTDOWN 1
 
 /* The value if the record has it and it is within the bounds; otherwise the fallback. */
-static int64_t integer(const struct tg_filling *filling, enum tg_role role, int64_t low,
+static int64_t integer(const struct tg_filling *filling, enum tg_field field, int64_t low,
 		       int64_t high, int64_t fallback)
 {
-	if (!tg_values_have(filling->values, role))
+	if (!tg_values_have(filling->values, field))
 		return fallback;
 
-	int64_t value = filling->values->integers[role];
+	int64_t value = filling->values->integers[field];
 
 	return value >= low && value <= high ? value : fallback;
 }
 
-static int32_t pid_of(const struct tg_filling *filling, enum tg_role role)
+static int32_t pid_of(const struct tg_filling *filling, enum tg_field field)
 {
-	return (int32_t)integer(filling, role, 0, INT32_MAX, TG_NO_PID);
+	return (int32_t)integer(filling, field, 0, INT32_MAX, TG_NO_PID);
 }
 
-static int16_t prio_of(const struct tg_filling *filling, enum tg_role role)
+static int16_t prio_of(const struct tg_filling *filling, enum tg_field field)
 {
-	int64_t prio = integer(filling, role, -1, INT16_MAX, TG_DEFAULT_PRIO);
+	int64_t prio = integer(filling, field, -1, INT16_MAX, TG_DEFAULT_PRIO);
 
 	/* The wakeup tracers keep it in an unsigned byte. */
 	return (int16_t)(prio == UINT8_MAX ? -1 : prio);
@@ -39,17 +39,17 @@ static int16_t prio_of(const struct tg_filling *filling, enum tg_role role)
 
 static int16_t cpu_of(const struct tg_filling *filling)
 {
-	return (int16_t)integer(filling, TG_ROLE_CPU, 0, TG_MAX_CPUS - 1, TG_NO_CPU);
+	return (int16_t)integer(filling, TG_FIELD_CPU, 0, TG_MAX_CPUS - 1, TG_NO_CPU);
 }
 
-static const struct tg_name *string_of(const struct tg_filling *filling, enum tg_role role)
+static const struct tg_name *string_of(const struct tg_filling *filling, enum tg_field field)
 {
 	const struct tg_values *values = filling->values;
 
-	if (!tg_values_have(values, role))
+	if (!tg_values_have(values, field))
 		return NULL;
 
-	struct tg_slice text = role == TG_ROLE_STRING ? values->string : values->next_string;
+	struct tg_slice text = field == TG_FIELD_STRING ? values->string : values->next_string;
 
 	return tg_slice_is(text, "<...>") ? NULL : tg_cached_name(filling->cache, text);
 }
@@ -120,7 +120,7 @@ static void aim_ipi_by_callback(const struct tg_filling *filling)
 static void aim_timer(const struct tg_filling *filling)
 {
 	struct tg_activity_fields *activity = &filling->event->activity;
-	int64_t flags = integer(filling, TG_ROLE_NUMBER, INT32_MIN, UINT32_MAX, -1);
+	int64_t flags = integer(filling, TG_FIELD_NUMBER, INT32_MIN, UINT32_MAX, -1);
 
 	if (activity->cpu == TG_NO_CPU && (flags & TIMER_CPU_MASK) < TG_MAX_CPUS)
 		activity->cpu = (int16_t)(flags & TIMER_CPU_MASK);
@@ -130,8 +130,8 @@ static void aim_timer(const struct tg_filling *filling)
 static void time_hrtimer(const struct tg_filling *filling)
 {
 	struct tg_activity_fields *activity = &filling->event->activity;
-	int64_t time = integer(filling, TG_ROLE_TIME, 0, INT64_MAX, TG_UNKNOWN);
-	int64_t soft_time = integer(filling, TG_ROLE_SOFT_TIME, 0, time, TG_UNKNOWN);
+	int64_t time = integer(filling, TG_FIELD_TIME, 0, INT64_MAX, TG_UNKNOWN);
+	int64_t soft_time = integer(filling, TG_FIELD_SOFT_TIME, 0, time, TG_UNKNOWN);
 
 	activity->timer_ns = time;
 	if (soft_time != TG_UNKNOWN)
@@ -141,8 +141,8 @@ static void time_hrtimer(const struct tg_filling *filling)
 /* hwlat measures inside its loop and between two rounds of it, both in microseconds. */
 static void measure_stall(const struct tg_filling *filling)
 {
-	int64_t inner = integer(filling, TG_ROLE_DURATION, 0, TG_TIME_MAX / TG_US, 0);
-	int64_t outer = integer(filling, TG_ROLE_NUMBER, 0, TG_TIME_MAX / TG_US, 0);
+	int64_t inner = integer(filling, TG_FIELD_DURATION, 0, TG_TIME_MAX / TG_US, 0);
+	int64_t outer = integer(filling, TG_FIELD_NUMBER, 0, TG_TIME_MAX / TG_US, 0);
 
 	filling->event->activity.duration = (inner > outer ? inner : outer) * TG_US;
 	filling->event->activity.number = -1;
@@ -150,7 +150,7 @@ static void measure_stall(const struct tg_filling *filling)
 
 static void name_exec(const struct tg_filling *filling)
 {
-	if (!tg_values_have(filling->values, TG_ROLE_STRING))
+	if (!tg_values_have(filling->values, TG_FIELD_STRING))
 		return;
 
 	struct tg_slice path = filling->values->string;
@@ -167,23 +167,23 @@ static void tell_clone(const struct tg_filling *filling)
 {
 	const struct tg_values *values = filling->values;
 
-	if (tg_values_have(values, TG_ROLE_ARGUMENT))
-		filling->event->task.clone = values->integers[TG_ROLE_ARGUMENT] & CLONE_THREAD ?
+	if (tg_values_have(values, TG_FIELD_ARGUMENT))
+		filling->event->task.clone = values->integers[TG_FIELD_ARGUMENT] & CLONE_THREAD ?
 						     TG_CLONE_THREAD :
 						     TG_CLONE_PROCESS;
 }
 
 static void change_prio(const struct tg_filling *filling)
 {
-	filling->event->task.old_prio = prio_of(filling, TG_ROLE_PRIO);
-	filling->event->task.prio = prio_of(filling, TG_ROLE_NEXT_PRIO);
+	filling->event->task.old_prio = prio_of(filling, TG_FIELD_PRIO);
+	filling->event->task.prio = prio_of(filling, TG_FIELD_NEXT_PRIO);
 }
 
 /* The wakeup tracers' record has no names, and numbers its states where sched_switch has bits. */
 static void finish_tracer_switch(const struct tg_filling *filling)
 {
 	struct tg_event *event = filling->event;
-	int64_t state = integer(filling, TG_ROLE_NUMBER, 0, 8, -1);
+	int64_t state = integer(filling, TG_FIELD_NUMBER, 0, 8, -1);
 
 	if (!filling->values->state && state >= 0)
 		event->sched_switch.prev_state = "RSDTtXXPI"[state];
@@ -191,9 +191,9 @@ static void finish_tracer_switch(const struct tg_filling *filling)
 		event->sched_switch.prev_comm = event->comm;
 }
 
-static uint64_t bits_of(const struct tg_filling *filling, enum tg_role role)
+static uint64_t bits_of(const struct tg_filling *filling, enum tg_field field)
 {
-	return (uint64_t)integer(filling, role, INT64_MIN, INT64_MAX, 0);
+	return (uint64_t)integer(filling, field, INT64_MIN, INT64_MAX, 0);
 }
 
 /* Text names the flags: "SPIN|MUTEX". */
@@ -202,9 +202,9 @@ static void fill_contention(const struct tg_filling *filling)
 	struct tg_lock_fields *lock = &filling->event->lock;
 	struct tg_slice names = filling->values->string;
 
-	lock->address = bits_of(filling, TG_ROLE_OBJECT);
-	lock->flags = (uint32_t)integer(filling, TG_ROLE_NUMBER, 0, TG_LOCK_MMAP - 1, 0);
-	if (!tg_values_have(filling->values, TG_ROLE_STRING))
+	lock->address = bits_of(filling, TG_FIELD_OBJECT);
+	lock->flags = (uint32_t)integer(filling, TG_FIELD_NUMBER, 0, TG_LOCK_MMAP - 1, 0);
+	if (!tg_values_have(filling->values, TG_FIELD_STRING))
 		return;
 	for (size_t bit = 0; bit < ARRAY_SIZE(tg_lock_flag_names); bit++) {
 		const char *name = tg_lock_flag_names[bit];
@@ -218,22 +218,22 @@ static void fill_mmap_lock(const struct tg_filling *filling)
 {
 	struct tg_lock_fields *lock = &filling->event->lock;
 
-	lock->address = bits_of(filling, TG_ROLE_OBJECT);
+	lock->address = bits_of(filling, TG_FIELD_OBJECT);
 	lock->flags =
-		TG_LOCK_MMAP | (bits_of(filling, TG_ROLE_NUMBER) ? TG_LOCK_WRITE : TG_LOCK_READ);
+		TG_LOCK_MMAP | (bits_of(filling, TG_FIELD_NUMBER) ? TG_LOCK_WRITE : TG_LOCK_READ);
 }
 
 static void name_guest_exit(const struct tg_filling *filling)
 {
-	filling->event->exit_reason = string_of(filling, TG_ROLE_STRING);
+	filling->event->exit_reason = string_of(filling, TG_FIELD_STRING);
 }
 
 /* The record numbers the contexts from 0, and the tracer's own text names them. */
 static void fill_timerlat(const struct tg_filling *filling)
 {
-	const struct tg_name *word = string_of(filling, TG_ROLE_STRING);
-	int64_t context = integer(filling, TG_ROLE_NUMBER, 0, 2, -1);
-	int64_t latency = integer(filling, TG_ROLE_DURATION, 0, TG_TIME_MAX, -1);
+	const struct tg_name *word = string_of(filling, TG_FIELD_STRING);
+	int64_t context = integer(filling, TG_FIELD_NUMBER, 0, 2, -1);
+	int64_t latency = integer(filling, TG_FIELD_DURATION, 0, TG_TIME_MAX, -1);
 
 	for (size_t i = 0; word && i < ARRAY_SIZE(tg_timerlat_contexts); i++)
 		if (strcmp(word->text, tg_timerlat_contexts[i]) == 0)
@@ -250,8 +250,8 @@ static void name_tick_dependency(const struct tg_filling *filling)
 		"POSIX_TIMER", "PERF_EVENTS", "SCHED", "CLOCK_UNSTABLE", "RCU", "RCU_EXP",
 	};
 	struct tg_event *event = filling->event;
-	int64_t mask = integer(filling, TG_ROLE_NUMBER, 0, (1 << ARRAY_SIZE(bits)) - 1, -1);
-	const struct tg_name *word = mask < 0 ? string_of(filling, TG_ROLE_STRING) : NULL;
+	int64_t mask = integer(filling, TG_FIELD_NUMBER, 0, (1 << ARRAY_SIZE(bits)) - 1, -1);
+	const struct tg_name *word = mask < 0 ? string_of(filling, TG_FIELD_STRING) : NULL;
 
 	event->tick_dependency = NULL;
 	if (mask > 0)
@@ -264,22 +264,22 @@ static void name_tick_dependency(const struct tg_filling *filling)
 
 static void keep_shootdown(const struct tg_filling *filling)
 {
-	if (integer(filling, TG_ROLE_NUMBER, 0, INT32_MAX, -1) != TLB_REMOTE_SHOOTDOWN)
+	if (integer(filling, TG_FIELD_NUMBER, 0, INT32_MAX, -1) != TLB_REMOTE_SHOOTDOWN)
 		filling->event->type = TG_EVENT_OTHER;
 }
 
 /* clang-format off */
-#define NUMBER [TG_ROLE_NUMBER] =
-#define CPU [TG_ROLE_CPU] =
-#define DURATION [TG_ROLE_DURATION] =
-#define PID [TG_ROLE_PID] =
-#define PRIO [TG_ROLE_PRIO] =
-#define TIME [TG_ROLE_TIME] =
-#define ARGUMENT [TG_ROLE_ARGUMENT] =
-#define OBJECT [TG_ROLE_OBJECT] =
-#define STRING [TG_ROLE_STRING] =
-#define FUNCTION [TG_ROLE_FUNCTION] =
-#define MASK [TG_ROLE_MASK] =
+#define NUMBER [TG_FIELD_NUMBER] =
+#define CPU [TG_FIELD_CPU] =
+#define DURATION [TG_FIELD_DURATION] =
+#define PID [TG_FIELD_PID] =
+#define PRIO [TG_FIELD_PRIO] =
+#define TIME [TG_FIELD_TIME] =
+#define ARGUMENT [TG_FIELD_ARGUMENT] =
+#define OBJECT [TG_FIELD_OBJECT] =
+#define STRING [TG_FIELD_STRING] =
+#define FUNCTION [TG_FIELD_FUNCTION] =
+#define MASK [TG_FIELD_MASK] =
 #define BEGIN(activity) TG_EVENT_BEGIN, TG_ACT_##activity
 #define END(activity) TG_EVENT_END, TG_ACT_##activity
 #define PAST(activity) TG_EVENT_PAST, TG_ACT_##activity
@@ -290,8 +290,8 @@ static void keep_shootdown(const struct tg_filling *filling)
 #define WOKEN { STRING "comm", PID "pid", PRIO "prio", CPU "target_cpu" }
 #define SWITCHED { \
 	STRING "prev_comm", PID "prev_pid", PRIO "prev_prio", NUMBER "prev_state", \
-	[TG_ROLE_NEXT_STRING] = "next_comm", [TG_ROLE_NEXT_PID] = "next_pid", \
-	[TG_ROLE_NEXT_PRIO] = "next_prio" }
+	[TG_FIELD_NEXT_STRING] = "next_comm", [TG_FIELD_NEXT_PID] = "next_pid", \
+	[TG_FIELD_NEXT_PRIO] = "next_prio" }
 #define TIMERLAT { NUMBER "context", DURATION "timer_latency" }, .refine = fill_timerlat
 
 static const struct tg_tracepoint tracepoints[] = {
@@ -338,7 +338,7 @@ static const struct tg_tracepoint tracepoints[] = {
 	{ "csd_function_exit", END(CALL), { FUNCTION "func", OBJECT "csd" } },
 	{ "hrtimer_start", QUEUE(HRTIMER),
 	  { FUNCTION "function", OBJECT "hrtimer", TIME "expires",
-	    [TG_ROLE_SOFT_TIME] = "softexpires" }, .refine = time_hrtimer },
+	    [TG_FIELD_SOFT_TIME] = "softexpires" }, .refine = time_hrtimer },
 	{ "hrtimer_expire_entry", BEGIN(HRTIMER),
 	  { FUNCTION "function", OBJECT "hrtimer", TIME "now" }, .refine = time_hrtimer },
 	{ "hrtimer_expire_exit", END(HRTIMER), { OBJECT "hrtimer" } },
@@ -366,7 +366,7 @@ static const struct tg_tracepoint tracepoints[] = {
 	{ "task_rename", TG_EVENT_RENAME, 0, { STRING "newcomm", PID "pid" } },
 	{ "sched_process_exit", TG_EVENT_EXIT, 0, { STRING "comm", PID "pid" } },
 	{ "sched_pi_setprio", TG_EVENT_SETPRIO, 0,
-	  { STRING "comm", PID "pid", PRIO "oldprio", [TG_ROLE_NEXT_PRIO] = "newprio" },
+	  { STRING "comm", PID "pid", PRIO "oldprio", [TG_FIELD_NEXT_PRIO] = "newprio" },
 	  .refine = change_prio },
 	/* The two ends of a wakeup tracer's trace. */
 	{ "wakeup", TG_EVENT_WAKEUP, 0, { PID "next_pid", PRIO "next_prio", CPU "next_cpu" } },
@@ -426,19 +426,19 @@ static void fill_activity(const struct tg_filling *filling)
 	struct tg_activity_fields *activity = &filling->event->activity;
 
 	*activity = (struct tg_activity_fields){
-		.name = string_of(filling, TG_ROLE_STRING),
-		.object = bits_of(filling, TG_ROLE_OBJECT),
-		.argument = bits_of(filling, TG_ROLE_ARGUMENT),
-		.number = (int32_t)integer(filling, TG_ROLE_NUMBER, 0, INT32_MAX, -1),
+		.name = string_of(filling, TG_FIELD_STRING),
+		.object = bits_of(filling, TG_FIELD_OBJECT),
+		.argument = bits_of(filling, TG_FIELD_ARGUMENT),
+		.number = (int32_t)integer(filling, TG_FIELD_NUMBER, 0, INT32_MAX, -1),
 		.cpu = cpu_of(filling),
 		.type = (uint8_t)tracepoint->activity,
 	};
-	if (tg_values_have(filling->values, TG_ROLE_FUNCTION))
+	if (tg_values_have(filling->values, TG_FIELD_FUNCTION))
 		activity->name = filling->values->function;
 	if (tracepoint->label)
 		activity->name = constant(filling, tracepoint->label);
 	if (tracepoint->type == TG_EVENT_PAST)
-		activity->duration = integer(filling, TG_ROLE_DURATION, 0, TG_TIME_MAX, 0);
+		activity->duration = integer(filling, TG_FIELD_DURATION, 0, TG_TIME_MAX, 0);
 }
 
 /*
@@ -447,7 +447,7 @@ static void fill_activity(const struct tg_filling *filling)
  */
 static char task_state(const struct tg_filling *filling)
 {
-	int64_t bits = integer(filling, TG_ROLE_NUMBER, 0, INT32_MAX, -1);
+	int64_t bits = integer(filling, TG_FIELD_NUMBER, 0, INT32_MAX, -1);
 	char letter = filling->values->state;
 
 	if (letter == 'Z' || letter == 'x')
@@ -466,12 +466,12 @@ static void fill_switch(const struct tg_filling *filling)
 	struct tg_event *event = filling->event;
 
 	event->sched_switch = (struct tg_switch){
-		.prev_comm = string_of(filling, TG_ROLE_STRING),
-		.next_comm = string_of(filling, TG_ROLE_NEXT_STRING),
-		.prev_pid = pid_of(filling, TG_ROLE_PID),
-		.next_pid = pid_of(filling, TG_ROLE_NEXT_PID),
-		.prev_prio = prio_of(filling, TG_ROLE_PRIO),
-		.next_prio = prio_of(filling, TG_ROLE_NEXT_PRIO),
+		.prev_comm = string_of(filling, TG_FIELD_STRING),
+		.next_comm = string_of(filling, TG_FIELD_NEXT_STRING),
+		.prev_pid = pid_of(filling, TG_FIELD_PID),
+		.next_pid = pid_of(filling, TG_FIELD_NEXT_PID),
+		.prev_prio = prio_of(filling, TG_FIELD_PRIO),
+		.next_prio = prio_of(filling, TG_FIELD_NEXT_PRIO),
 		.prev_state = task_state(filling),
 	};
 	if (event->sched_switch.prev_pid == TG_NO_PID || event->sched_switch.next_pid == TG_NO_PID)
@@ -483,10 +483,10 @@ static void fill_task(const struct tg_filling *filling)
 	struct tg_event *event = filling->event;
 
 	event->task = (struct tg_task_fields){
-		.comm = string_of(filling, TG_ROLE_STRING),
-		.pid = pid_of(filling, TG_ROLE_PID),
+		.comm = string_of(filling, TG_FIELD_STRING),
+		.pid = pid_of(filling, TG_FIELD_PID),
 		.cpu = cpu_of(filling),
-		.prio = prio_of(filling, TG_ROLE_PRIO),
+		.prio = prio_of(filling, TG_FIELD_PRIO),
 	};
 	/* Some kernels leave the pid out of task_rename. */
 	if (event->task.pid == TG_NO_PID && event->type == TG_EVENT_RENAME)
@@ -554,5 +554,5 @@ size_t tg_tracepoint_fill(const struct tg_tracepoint *tracepoint, const struct t
 		fill_task(&filling);
 	if (tracepoint->refine)
 		tracepoint->refine(&filling);
-	return tg_values_have(values, TG_ROLE_MASK) ? spread_mask(values->mask, events) : 1;
+	return tg_values_have(values, TG_FIELD_MASK) ? spread_mask(values->mask, events) : 1;
 }

@@ -8,34 +8,34 @@
 #include "parsers/raw/symbol.h"
 
 /* What a field is good for, which also says how to read it. */
-enum tg_role {
+enum tg_field {
 	/* Signed integers. */
-	TG_ROLE_NUMBER,
-	TG_ROLE_CPU,
-	TG_ROLE_DURATION,
-	TG_ROLE_PID,
-	TG_ROLE_PRIO,
-	TG_ROLE_NEXT_PID,
-	TG_ROLE_NEXT_PRIO,
-	TG_ROLE_TIME,
-	TG_ROLE_SOFT_TIME,
+	TG_FIELD_NUMBER,
+	TG_FIELD_CPU,
+	TG_FIELD_DURATION,
+	TG_FIELD_PID,
+	TG_FIELD_PRIO,
+	TG_FIELD_NEXT_PID,
+	TG_FIELD_NEXT_PRIO,
+	TG_FIELD_TIME,
+	TG_FIELD_SOFT_TIME,
 	/* Bits, which text has in hexadecimal, and an address. */
-	TG_ROLE_ARGUMENT,
-	TG_ROLE_OBJECT,
+	TG_FIELD_ARGUMENT,
+	TG_FIELD_OBJECT,
 	/* An array of characters, or a pointer to one; leave it out if the field is neither. */
-	TG_ROLE_STRING,
-	TG_ROLE_NEXT_STRING,
+	TG_FIELD_STRING,
+	TG_FIELD_NEXT_STRING,
 	/* The address of a function. */
-	TG_ROLE_FUNCTION,
+	TG_FIELD_FUNCTION,
 	/* A bitmap of CPUs, or an integer that holds the first 64. */
-	TG_ROLE_MASK,
-	TG_ROLES,
+	TG_FIELD_MASK,
+	TG_FIELDS,
 };
 
 struct tg_values {
-	/* Bit n is set if the record has role n. The values of the others are never read. */
+	/* Bit n is set if the record has field n. The values of the others are never read. */
 	unsigned int present;
-	int64_t integers[TG_ROLE_OBJECT + 1];
+	int64_t integers[TG_FIELD_OBJECT + 1];
 	struct tg_slice string, next_string;
 	const struct tg_name *function; /* NULL if it has no symbol */
 	const struct tg_cpuset *mask;
@@ -43,15 +43,15 @@ struct tg_values {
 	char state;
 };
 
-static inline bool tg_values_have(const struct tg_values *values, enum tg_role role)
+static inline bool tg_values_have(const struct tg_values *values, enum tg_field field)
 {
-	return values->present >> role & 1;
+	return values->present >> field & 1;
 }
 
-static inline void tg_values_set(struct tg_values *values, enum tg_role role, int64_t integer)
+static inline void tg_values_set(struct tg_values *values, enum tg_field field, int64_t integer)
 {
-	values->present |= 1U << role;
-	values->integers[role] = integer;
+	values->present |= 1U << field;
+	values->integers[field] = integer;
 }
 
 struct tg_tracepoint;
@@ -70,10 +70,10 @@ struct tg_tracepoint {
 	enum tg_event_type type;
 	enum tg_activity activity;
 	/*
-	 * The kernel's name of the field for each role, or NULL. Any of them may be absent.
+	 * The kernel's name of the field for each field, or NULL. Any of them may be absent.
 	 * "@1" is a syscall's first argument, whatever it is called.
 	 */
-	const char *fields[TG_ROLES];
+	const char *fields[TG_FIELDS];
 	/* The activity's name, where no field gives one. */
 	const char *label;
 	/* Does what the columns above cannot say. */

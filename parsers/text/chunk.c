@@ -37,12 +37,12 @@ void tg_chunk_deinit(struct tg_chunk *chunk)
 }
 
 /* The part of a chunk's buffer that is in use. Lines start before owned, and end by end. */
-struct extent {
+struct range {
 	const char *at, *owned, *end;
 };
 
 static struct tg_error *load(const struct tg_chunking *chunking, uint64_t index,
-			     struct tg_chunk *chunk, struct extent *extent)
+			     struct tg_chunk *chunk, struct range *range)
 {
 	/* The byte before the chunk says whether a line starts with it. */
 	uint64_t start = index * chunking->size - (index > 0);
@@ -68,7 +68,7 @@ static struct tg_error *load(const struct tg_chunking *chunking, uint64_t index,
 
 	if (index && !tg_take_through(&scan, '\n'))
 		scan.at = scan.end;
-	*extent = (struct extent){ scan.at, scan.end, chunk->buffer + loaded };
+	*range = (struct range){ scan.at, scan.end, chunk->buffer + loaded };
 	return NULL;
 }
 
@@ -128,33 +128,33 @@ struct tg_error *tg_chunk_parse(struct tg_chunk_parser *parser, uint64_t index,
 				struct tg_chunk *chunk)
 {
 	const struct tg_chunking *chunking = parser->chunking;
-	struct extent extent;
+	struct range range;
 
-	TG_TRY(load(chunking, index, chunk, &extent));
-	chunk->first_line = extent.at;
+	TG_TRY(load(chunking, index, chunk, &range));
+	chunk->first_line = range.at;
 	chunk->count = 0;
 	chunk->line_count = 0;
 	chunk->raw = chunk->unfinished = false;
-	while (extent.at < extent.owned) {
+	while (range.at < range.owned) {
 		make_room(chunk);
 
 		size_t known =
-			tg_memo_read(parser->memo, &extent.at, extent.owned,
+			tg_memo_read(parser->memo, &range.at, range.owned,
 				     chunk->events + chunk->count, chunk->capacity - chunk->count);
 
 		chunk->count += known;
 		chunk->line_count += (int64_t)known;
-		if (extent.at >= extent.owned)
+		if (range.at >= range.owned)
 			break;
 
-		struct tg_scan scan = { extent.at, extent.end };
+		struct tg_scan scan = { range.at, range.end };
 		struct tg_slice text = tg_take_line(&scan);
 
 		chunk->unfinished = scan.at[-1] != '\n' && text.length <= TG_MAX_LINE;
 		make_room(chunk);
 		parse_line(parser, chunk, text);
 		chunk->line_count++;
-		extent.at = scan.at;
+		range.at = scan.at;
 		if (chunk->count > chunking->size / BYTES_PER_EVENT + 2 * TG_MAX_RECORD_EVENTS)
 			return tg_error(TG_ERR_LIMIT,
 					"the text near byte %" PRIu64

@@ -6,7 +6,7 @@
 
 /*
  * A space stands for any run of spaces. %s and %f, and %* which is ignored, take the shortest text
- * that lets the rest match; %_ is one ignored word. See role_of() for the other letters.
+ * that lets the rest match; %_ is one ignored word. See field_of() for the other letters.
  */
 struct tg_spelling {
 	const char *tracepoint, *pattern;
@@ -76,7 +76,7 @@ static const struct tg_spelling spellings[] = {
 	{ NULL },
 };
 
-struct fields {
+struct found {
 	struct tg_name_cache *cache;
 	struct tg_values values;
 	/* The values of the attempt that came furthest. */
@@ -84,18 +84,18 @@ struct fields {
 	struct tg_cpuset *mask;
 };
 
-static enum tg_role role_of(char letter)
+static enum tg_field field_of(char letter)
 {
-	static const char letters[TG_ROLES] = {
-		[TG_ROLE_NUMBER] = 'n',	     [TG_ROLE_CPU] = 'c',      [TG_ROLE_DURATION] = 'd',
-		[TG_ROLE_PID] = 'p',	     [TG_ROLE_PRIO] = 'r',     [TG_ROLE_NEXT_PID] = 'P',
-		[TG_ROLE_NEXT_PRIO] = 'R',   [TG_ROLE_OBJECT] = 'o',   [TG_ROLE_STRING] = 's',
-		[TG_ROLE_NEXT_STRING] = 'S', [TG_ROLE_FUNCTION] = 'f', [TG_ROLE_MASK] = 'm',
-		[TG_ROLE_ARGUMENT] = 'a',
+	static const char letters[TG_FIELDS] = {
+		[TG_FIELD_NUMBER] = 'n',      [TG_FIELD_CPU] = 'c',	 [TG_FIELD_DURATION] = 'd',
+		[TG_FIELD_PID] = 'p',	      [TG_FIELD_PRIO] = 'r',	 [TG_FIELD_NEXT_PID] = 'P',
+		[TG_FIELD_NEXT_PRIO] = 'R',   [TG_FIELD_OBJECT] = 'o',	 [TG_FIELD_STRING] = 's',
+		[TG_FIELD_NEXT_STRING] = 'S', [TG_FIELD_FUNCTION] = 'f', [TG_FIELD_MASK] = 'm',
+		[TG_FIELD_ARGUMENT] = 'a',
 	};
 	const char *found = memchr(letters, letter, sizeof(letters));
 
-	return found ? (enum tg_role)(found - letters) : TG_ROLES;
+	return found ? (enum tg_field)(found - letters) : TG_FIELDS;
 }
 
 /* trace-cmd report -R: "ARRAY[0f, 00, 00, 00]", lowest byte first. */
@@ -137,35 +137,35 @@ static bool take_mask(struct tg_scan *scan, struct tg_cpuset *mask)
 	return !error;
 }
 
-static void set_text(struct fields *fields, enum tg_role role, struct tg_slice text)
+static void set_text(struct found *found, enum tg_field field, struct tg_slice text)
 {
-	struct tg_values *values = &fields->values;
+	struct tg_values *values = &found->values;
 
-	if (role == TG_ROLES)
+	if (field == TG_FIELDS)
 		return;
-	values->present |= 1U << role;
-	if (role == TG_ROLE_STRING)
+	values->present |= 1U << field;
+	if (field == TG_FIELD_STRING)
 		values->string = text;
-	else if (role == TG_ROLE_NEXT_STRING)
+	else if (field == TG_FIELD_NEXT_STRING)
 		values->next_string = text;
 	else
-		values->function = tg_function_name(fields->cache, text);
+		values->function = tg_function_name(found->cache, text);
 }
 
-/* For the roles whose text shows where it ends. */
-static bool take_value(struct fields *fields, enum tg_role role, struct tg_scan *scan)
+/* For the fields whose text shows where it ends. */
+static bool take_value(struct found *found, enum tg_field field, struct tg_scan *scan)
 {
 	uint64_t address = 0;
 	int64_t integer;
 
-	if (role == TG_ROLE_MASK) {
-		if (!take_mask(scan, fields->mask))
+	if (field == TG_FIELD_MASK) {
+		if (!take_mask(scan, found->mask))
 			return false;
-		fields->values.mask = fields->mask;
-		fields->values.present |= 1U << role;
+		found->values.mask = found->mask;
+		found->values.present |= 1U << field;
 		return true;
 	}
-	if (role >= TG_ROLE_ARGUMENT) {
+	if (field >= TG_FIELD_ARGUMENT) {
 		/* "(____ptrval____)" until the kernel can hash pointers, or "(null)". */
 		if (!tg_take_hex(scan, &address) &&
 		    !(tg_take_token(scan, "(") && tg_take_through(scan, ')')))
@@ -176,52 +176,52 @@ static bool take_value(struct fields *fields, enum tg_role role, struct tg_scan 
 		if (!integer && !tg_take_text(scan, "false"))
 			return false;
 	}
-	tg_values_set(&fields->values, role, integer);
+	tg_values_set(&found->values, field, integer);
 	return true;
 }
 
 /* A task's state is letters, such as "R+" or "D|K", or in raw text a number. */
-static bool take_state(struct fields *fields, struct tg_scan *scan)
+static bool take_state(struct found *found, struct tg_scan *scan)
 {
 	char letter = tg_peek(scan);
 
 	if (!tg_is_letter(letter))
-		return take_value(fields, TG_ROLE_NUMBER, scan);
-	fields->values.state = letter;
-	tg_values_set(&fields->values, TG_ROLE_NUMBER, 0);
+		return take_value(found, TG_FIELD_NUMBER, scan);
+	found->values.state = letter;
+	tg_values_set(&found->values, TG_FIELD_NUMBER, 0);
 	tg_take_word(scan);
 	return true;
 }
 
-static bool match(struct fields *fields, const char *pattern, struct tg_scan scan);
+static bool match(struct found *found, const char *pattern, struct tg_scan scan);
 
-static bool match_text(struct fields *fields, enum tg_role role, const char *pattern,
+static bool match_text(struct found *found, enum tg_field field, const char *pattern,
 		       struct tg_scan scan)
 {
 	const char *start = scan.at;
-	unsigned int before = fields->values.present;
+	unsigned int before = found->values.present;
 
 	if (!*pattern) {
 		struct tg_slice text = tg_trim_end(tg_rest(scan));
 
 		if (!text.length || text.length > MAX_STRING)
 			return false;
-		set_text(fields, role, text);
+		set_text(found, field, text);
 		return true;
 	}
 	for (; scan.at < scan.end && scan.at - start < MAX_STRING; scan.at++) {
 		if (*pattern != *scan.at)
 			continue;
-		fields->values.present = before;
+		found->values.present = before;
 		/* A function's name is interned, so it waits until it is sure. */
-		if (role != TG_ROLE_FUNCTION)
-			set_text(fields, role, tg_between(start, scan.at));
-		if (match(fields, pattern, scan)) {
-			set_text(fields, role, tg_between(start, scan.at));
+		if (field != TG_FIELD_FUNCTION)
+			set_text(found, field, tg_between(start, scan.at));
+		if (match(found, pattern, scan)) {
+			set_text(found, field, tg_between(start, scan.at));
 			return true;
 		}
 	}
-	fields->values.present = before;
+	found->values.present = before;
 	return false;
 }
 
@@ -230,7 +230,7 @@ static int count_values(const struct tg_values *values)
 	return __builtin_popcount(values->present);
 }
 
-static bool match(struct fields *fields, const char *pattern, struct tg_scan scan)
+static bool match(struct found *found, const char *pattern, struct tg_scan scan)
 {
 	for (; *pattern; pattern++) {
 		if (*pattern != '%') {
@@ -243,14 +243,14 @@ static bool match(struct fields *fields, const char *pattern, struct tg_scan sca
 		char letter = *++pattern;
 
 		if (tg_is_one_of(letter, "sSf*"))
-			return match_text(fields, role_of(letter), pattern + 1, scan);
+			return match_text(found, field_of(letter), pattern + 1, scan);
 		if (letter == '_')
 			tg_take_word(&scan);
-		else if (letter == 't' ? !take_state(fields, &scan) :
-					 !take_value(fields, role_of(letter), &scan))
+		else if (letter == 't' ? !take_state(found, &scan) :
+					 !take_value(found, field_of(letter), &scan))
 			return false;
-		if (count_values(&fields->values) > count_values(&fields->best))
-			fields->best = fields->values;
+		if (count_values(&found->values) > count_values(&found->best))
+			found->best = found->values;
 	}
 	return true;
 }
@@ -271,7 +271,7 @@ static bool take_key(struct tg_scan *scan, struct tg_slice *key)
 	return false;
 }
 
-static void read_pairs(struct fields *fields, const struct tg_tracepoint *tracepoint,
+static void read_pairs(struct found *found, const struct tg_tracepoint *tracepoint,
 		       struct tg_scan scan)
 {
 	struct tg_slice key, next_key;
@@ -282,16 +282,16 @@ static void read_pairs(struct fields *fields, const struct tg_tracepoint *tracep
 		tg_take_word(&scan);
 		more = take_key(&scan, &next_key);
 		value.end = more ? next_key.text : scan.end;
-		for (enum tg_role role = 0; role < TG_ROLES; role++) {
+		for (enum tg_field field = 0; field < TG_FIELDS; field++) {
 			struct tg_scan own = value;
 
-			if (!tracepoint->fields[role] || tg_values_have(&fields->values, role) ||
-			    !tg_slice_is(key, tracepoint->fields[role]))
+			if (!tracepoint->fields[field] || tg_values_have(&found->values, field) ||
+			    !tg_slice_is(key, tracepoint->fields[field]))
 				continue;
-			if (role >= TG_ROLE_STRING && role <= TG_ROLE_FUNCTION)
-				match_text(fields, role, "", own);
+			if (field >= TG_FIELD_STRING && field <= TG_FIELD_FUNCTION)
+				match_text(found, field, "", own);
 			else
-				take_value(fields, role, &own);
+				take_value(found, field, &own);
 		}
 	}
 }
@@ -311,47 +311,47 @@ static const struct tg_known_event *look_up(struct tg_line_reader *reader,
 }
 
 /* Returns whether the text had all that it should. */
-static bool read_values(struct fields *fields, const struct tg_known_event *known,
+static bool read_values(struct found *found, const struct tg_known_event *known,
 			struct tg_scan scan)
 {
 	const struct tg_spelling *spelling = known->spellings;
 
 	for (; spelling->tracepoint && strcmp(spelling->tracepoint, known->tracepoint->name) == 0;
 	     spelling++) {
-		if (match(fields, spelling->pattern, scan))
+		if (match(found, spelling->pattern, scan))
 			return true;
-		fields->values = (struct tg_values){ 0 };
+		found->values = (struct tg_values){ 0 };
 	}
-	read_pairs(fields, known->tracepoint, scan);
-	if (count_values(&fields->best) > count_values(&fields->values)) {
-		fields->values = fields->best;
+	read_pairs(found, known->tracepoint, scan);
+	if (count_values(&found->best) > count_values(&found->values)) {
+		found->values = found->best;
 		return false;
 	}
-	for (enum tg_role role = TG_ROLE_STRING; role < TG_ROLES; role++) {
-		if (known->tracepoint->fields[role] && !tg_values_have(&fields->values, role))
+	for (enum tg_field field = TG_FIELD_STRING; field < TG_FIELDS; field++) {
+		if (known->tracepoint->fields[field] && !tg_values_have(&found->values, field))
 			return false;
 	}
-	return fields->values.present || spelling == known->spellings;
+	return found->values.present || spelling == known->spellings;
 }
 
-void tg_fields_read(const struct tg_reading *reading, struct tg_slice name, struct tg_scan scan)
+void tg_fields_read(const struct tg_parse *parse, struct tg_slice name, struct tg_scan scan)
 {
 	struct tg_cpuset mask;
-	struct fields fields = { .cache = &reading->reader->cache, .mask = &mask };
-	struct tg_line *line = reading->line;
+	struct found found = { .cache = &parse->reader->cache, .mask = &mask };
+	struct tg_line *line = parse->line;
 
-	reading->event->name = tg_cached_name(fields.cache, name);
-	reading->event->type = TG_EVENT_OTHER;
+	parse->event->name = tg_cached_name(found.cache, name);
+	parse->event->type = TG_EVENT_OTHER;
 	line->detail++;
 
-	const struct tg_known_event *known = look_up(reading->reader, reading->event->name);
+	const struct tg_known_event *known = look_up(parse->reader, parse->event->name);
 
 	if (!known->tracepoint) {
 		/* trace-cmd and perf name the writer after "print:". */
 		if (tg_slice_is(name, "print"))
 			tg_take_through(&scan, ':');
 		tg_take_spaces(&scan);
-		tg_read_message(tg_rest(scan), reading->event);
+		tg_read_message(tg_rest(scan), parse->event);
 		return;
 	}
 	if (known->tracepoint->type == TG_EVENT_USER_ENTER ||
@@ -362,8 +362,8 @@ void tg_fields_read(const struct tg_reading *reading, struct tg_slice name, stru
 		line->end = scan.at;
 	}
 	tg_take_spaces(&scan);
-	line->partial = !read_values(&fields, known, scan);
-	line->detail += count_values(&fields.values) + !line->partial;
+	line->partial = !read_values(&found, known, scan);
+	line->detail += count_values(&found.values) + !line->partial;
 	line->count =
-		tg_tracepoint_fill(known->tracepoint, &fields.values, fields.cache, reading->event);
+		tg_tracepoint_fill(known->tracepoint, &found.values, found.cache, parse->event);
 }

@@ -128,11 +128,11 @@ bool tg_take_timestamp(struct tg_scan *scan, struct tg_line *line)
 	return true;
 }
 
-void tg_set_task(const struct tg_reading *reading, struct tg_slice comm, int64_t pid)
+void tg_set_task(const struct tg_parse *parse, struct tg_slice comm, int64_t pid)
 {
-	reading->event->pid = (int32_t)pid;
+	parse->event->pid = (int32_t)pid;
 	if (comm.length && !tg_slice_is(comm, "<...>"))
-		reading->event->comm = tg_cached_name(&reading->reader->cache, comm);
+		parse->event->comm = tg_cached_name(&parse->reader->cache, comm);
 }
 
 /* "(    179)", or "(-------)" where the kernel has forgotten it. */
@@ -181,10 +181,10 @@ static bool take_cpu_and_flags(struct tg_scan *scan, struct tg_line *line)
 }
 
 /* All that follows the pid. Any column but the time may be missing. */
-static bool take_columns(const struct tg_reading *reading, struct tg_scan *scan)
+static bool take_columns(const struct tg_parse *parse, struct tg_scan *scan)
 {
-	struct tg_event *event = reading->event;
-	struct tg_line *line = reading->line;
+	struct tg_event *event = parse->event;
+	struct tg_line *line = parse->line;
 
 	event->cpu = TG_NO_CPU;
 	event->context = event->flags = event->preempt_depth = 0;
@@ -200,16 +200,15 @@ static bool take_columns(const struct tg_reading *reading, struct tg_scan *scan)
 	       (line->unit == TG_UNIT_NS && line->digits.length >= 6);
 }
 
-static bool take_task_until(const struct tg_reading *reading, struct tg_scan *scan,
-			    const char *dash)
+static bool take_task_until(const struct tg_parse *parse, struct tg_scan *scan, const char *dash)
 {
 	struct tg_scan ahead = { dash + 1, scan->end };
 	int64_t pid;
 
 	if (!tg_take_decimal(&ahead, INT32_MAX, &pid) || !tg_at_word_end(&ahead) ||
-	    !take_columns(reading, &ahead))
+	    !take_columns(parse, &ahead))
 		return false;
-	tg_set_task(reading, tg_between(scan->at, dash), pid);
+	tg_set_task(parse, tg_between(scan->at, dash), pid);
 	*scan = ahead;
 	return true;
 }
@@ -227,58 +226,58 @@ static void take_instance(struct tg_scan *scan)
 }
 
 /* A name may hold anything, even "b-1 [002]": only the whole run of columns marks its end. */
-static bool take_task(const struct tg_reading *reading, struct tg_scan *scan)
+static bool take_task(const struct tg_parse *parse, struct tg_scan *scan)
 {
 	const char *aligned = tg_rest(*scan).length > COMM_COLUMN ? scan->at + COMM_COLUMN : NULL;
 
 	if (!tg_take_spaces(scan))
 		aligned = NULL;
 	if (aligned && *aligned == '-' && scan->at <= aligned &&
-	    take_task_until(reading, scan, aligned))
+	    take_task_until(parse, scan, aligned))
 		return true;
-	if (!reading->midline)
+	if (!parse->midline)
 		take_instance(scan);
 	for (const char *at = scan->at; at < scan->end && at - scan->at <= TG_MAX_COMM; at++) {
-		if (*at == '-' && take_task_until(reading, scan, at))
+		if (*at == '-' && take_task_until(parse, scan, at))
 			return true;
 		/* Padding, or more words than a name has room for, mean that other text is first.
 		 */
 		if (tg_is_space(*at) &&
-		    (reading->midline || at - scan->at >= COMM_COLUMN || tg_is_space(at[-1])))
+		    (parse->midline || at - scan->at >= COMM_COLUMN || tg_is_space(at[-1])))
 			break;
 	}
 	return false;
 }
 
 /* A line may have lost its pid and kept the name. */
-static bool take_name_alone(const struct tg_reading *reading, struct tg_scan *scan)
+static bool take_name_alone(const struct tg_parse *parse, struct tg_scan *scan)
 {
 	struct tg_slice comm = tg_take_word(scan);
 
-	if (reading->midline || comm.length > COMM_COLUMN || !tg_is_letter(comm.text[0]) ||
-	    !take_columns(reading, scan) || reading->event->cpu == TG_NO_CPU)
+	if (parse->midline || comm.length > COMM_COLUMN || !tg_is_letter(comm.text[0]) ||
+	    !take_columns(parse, scan) || parse->event->cpu == TG_NO_CPU)
 		return false;
-	tg_set_task(reading, comm, TG_NO_PID);
+	tg_set_task(parse, comm, TG_NO_PID);
 	return true;
 }
 
-bool tg_ftrace_read(const struct tg_reading *reading, struct tg_scan scan)
+bool tg_ftrace_read(const struct tg_parse *parse, struct tg_scan scan)
 {
-	struct tg_line *line = reading->line;
+	struct tg_line *line = parse->line;
 	const char *start = scan.at;
 
-	if (!take_task(reading, &scan)) {
+	if (!take_task(parse, &scan)) {
 		struct tg_scan bare = scan;
 
-		if (take_columns(reading, &bare))
+		if (take_columns(parse, &bare))
 			scan = bare;
-		else if (tg_is_blank(scan) || !take_name_alone(reading, &scan))
+		else if (tg_is_blank(scan) || !take_name_alone(parse, &scan))
 			return false;
 	}
-	line->bare = reading->event->pid == TG_NO_PID || reading->event->cpu == TG_NO_CPU;
-	if (reading->midline && !line->bare && scan.at - start < SHORTEST_MIDLINE_COLUMNS)
+	line->bare = parse->event->pid == TG_NO_PID || parse->event->cpu == TG_NO_CPU;
+	if (parse->midline && !line->bare && scan.at - start < SHORTEST_MIDLINE_COLUMNS)
 		return false;
 	line->body = scan.at;
 	/* In the middle of a line, full columns are proof enough: the body may be on the next. */
-	return tg_body_read(reading, scan) || (reading->midline && !line->bare);
+	return tg_body_read(parse, scan) || (parse->midline && !line->bare);
 }

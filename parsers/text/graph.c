@@ -122,21 +122,21 @@ static struct tg_scan take_comment(struct tg_scan *scan)
 	return inside;
 }
 
-static bool read_return(const struct tg_reading *reading, struct tg_scan scan)
+static bool read_return(const struct tg_parse *parse, struct tg_scan scan)
 {
 	struct tg_scan comment = take_comment(&scan);
 	struct tg_slice symbol;
 
-	reading->event->type = TG_EVENT_RETURN;
+	parse->event->type = TG_EVENT_RETURN;
 	if (tg_take_symbol(&comment, &symbol) && tg_peek(&comment) != '=')
-		reading->event->name = tg_function_name(&reading->reader->cache, symbol);
-	reading->line->end = scan.at;
+		parse->event->name = tg_function_name(&parse->reader->cache, symbol);
+	parse->line->end = scan.at;
 	return true;
 }
 
-static bool read_entry(const struct tg_reading *reading, struct tg_scan scan, int64_t duration)
+static bool read_entry(const struct tg_parse *parse, struct tg_scan scan, int64_t duration)
 {
-	struct tg_event *event = reading->event;
+	struct tg_event *event = parse->event;
 	struct tg_slice symbol;
 
 	if (!tg_take_symbol(&scan, &symbol) || !tg_take_text(&scan, "(") ||
@@ -153,61 +153,61 @@ static bool read_entry(const struct tg_reading *reading, struct tg_scan scan, in
 	struct tg_scan comment = take_comment(&scan);
 
 	event->type = TG_EVENT_FUNCTION;
-	event->name = tg_event_function(reading, symbol);
+	event->name = tg_event_function(parse, symbol);
 	if (tg_take_text(&comment, "<-") && tg_take_symbol(&comment, &symbol))
-		event->call.caller = tg_function_name(&reading->reader->cache, symbol);
-	reading->line->end = scan.at;
+		event->call.caller = tg_function_name(&parse->reader->cache, symbol);
+	parse->line->end = scan.at;
 	return true;
 }
 
 /* A tracepoint, or else the text of a trace_printk(). */
-static bool read_comment(const struct tg_reading *reading, struct tg_scan scan)
+static bool read_comment(const struct tg_parse *parse, struct tg_scan scan)
 {
 	struct tg_scan comment = take_comment(&scan);
 	bool closed = comment.end < scan.at;
 
 	comment.end = comment.at + tg_trim_end(tg_rest(comment)).length;
-	if (!tg_body_read(reading, comment) || reading->event->type == TG_EVENT_FUNCTION) {
-		reading->event->type = TG_EVENT_OTHER;
-		reading->event->name = tg_cached_name(&reading->reader->cache, TG_SLICE("print"));
-		reading->line->free_text = true;
+	if (!tg_body_read(parse, comment) || parse->event->type == TG_EVENT_FUNCTION) {
+		parse->event->type = TG_EVENT_OTHER;
+		parse->event->name = tg_cached_name(&parse->reader->cache, TG_SLICE("print"));
+		parse->line->free_text = true;
 	}
-	reading->line->partial = !closed;
-	reading->line->detail += closed;
-	reading->line->end = scan.at;
+	parse->line->partial = !closed;
+	parse->line->detail += closed;
+	parse->line->end = scan.at;
 	return true;
 }
 
-static bool read_call(const struct tg_reading *reading, struct tg_scan scan, int64_t duration)
+static bool read_call(const struct tg_parse *parse, struct tg_scan scan, int64_t duration)
 {
 	size_t indentation = tg_take_spaces(&scan);
 	struct tg_scan ahead = scan;
 
-	reading->line->dependent = true;
-	reading->line->body = scan.at;
+	parse->line->dependent = true;
+	parse->line->body = scan.at;
 	if (tg_take_text(&ahead, "/*"))
-		return read_comment(reading, scan);
+		return read_comment(parse, scan);
 	if (indentation < 2)
-		reading->event->depth = TG_DEPTH_BY_BRACES;
+		parse->event->depth = TG_DEPTH_BY_BRACES;
 	else if (indentation / 2 < TG_DEPTH_BY_BRACES - 1)
-		reading->event->depth = (uint8_t)((indentation + 1) / 2);
+		parse->event->depth = (uint8_t)((indentation + 1) / 2);
 	else
-		reading->event->depth = TG_DEPTH_BY_BRACES - 1;
-	reading->line->detail++;
+		parse->event->depth = TG_DEPTH_BY_BRACES - 1;
+	parse->line->detail++;
 	if (tg_take_text(&scan, "}"))
-		return read_return(reading, scan);
-	return read_entry(reading, scan, duration);
+		return read_return(parse, scan);
+	return read_entry(parse, scan, duration);
 }
 
-bool tg_graph_read_call(const struct tg_reading *reading, struct tg_scan scan)
+bool tg_graph_read_call(const struct tg_parse *parse, struct tg_scan scan)
 {
 	int64_t duration = 0;
 
-	return take_duration(&scan, &duration) && read_call(reading, scan, duration);
+	return take_duration(&scan, &duration) && read_call(parse, scan, duration);
 }
 
 /* trace-cmd report -R: "func=schedule depth=2", which counts from 0. */
-bool tg_graph_read_raw(const struct tg_reading *reading, struct tg_scan scan, bool is_exit)
+bool tg_graph_read_raw(const struct tg_parse *parse, struct tg_scan scan, bool is_exit)
 {
 	struct tg_slice symbol;
 	int64_t depth;
@@ -222,30 +222,30 @@ bool tg_graph_read_raw(const struct tg_reading *reading, struct tg_scan scan, bo
 	if (!tg_take_token(&scan, "depth=") ||
 	    !tg_take_decimal(&scan, TG_DEPTH_BY_BRACES - 2, &depth))
 		return false;
-	reading->event->type = is_exit ? TG_EVENT_RETURN : TG_EVENT_FUNCTION;
-	reading->event->name = tg_event_function(reading, symbol);
-	reading->event->depth = (uint8_t)(depth + 1);
-	reading->line->dependent = true;
-	reading->line->detail++;
+	parse->event->type = is_exit ? TG_EVENT_RETURN : TG_EVENT_FUNCTION;
+	parse->event->name = tg_event_function(parse, symbol);
+	parse->event->depth = (uint8_t)(depth + 1);
+	parse->line->dependent = true;
+	parse->line->detail++;
 	return true;
 }
 
-bool tg_graph_read(const struct tg_reading *reading, struct tg_scan scan)
+bool tg_graph_read(const struct tg_parse *parse, struct tg_scan scan)
 {
-	struct tg_line *line = reading->line;
+	struct tg_line *line = parse->line;
 	struct tg_slice comm;
 	int64_t pid, duration = 0;
 	bool barred = take_time(&scan, line);
-	bool has_cpu = take_relative_time(&scan, line) || take_cpu(&scan, reading->event);
+	bool has_cpu = take_relative_time(&scan, line) || take_cpu(&scan, parse->event);
 
-	if (reading->midline && !has_cpu)
+	if (parse->midline && !has_cpu)
 		return false;
 	line->bare = !has_cpu;
 	if (take_task(&scan, "|", &comm, &pid)) {
-		tg_set_task(reading, comm, pid);
+		tg_set_task(parse, comm, pid);
 		barred = true;
 	}
-	barred |= take_flags(&scan, reading->event);
+	barred |= take_flags(&scan, parse->event);
 	/* Arrows stand where an interrupt starts and ends, beside its own functions. */
 	if (tg_take_token(&scan, "==========>") || tg_take_token(&scan, "<==========")) {
 		tg_take_token(&scan, "|");
@@ -256,23 +256,23 @@ bool tg_graph_read(const struct tg_reading *reading, struct tg_scan scan)
 	}
 	barred |= take_duration(&scan, &duration);
 	/* The call may have been folded into the next line. */
-	if (reading->midline && barred && tg_is_blank(scan))
+	if (parse->midline && barred && tg_is_blank(scan))
 		return true;
 	/* Without a bar, only a CPU tells these lines from C. */
-	return (barred || (has_cpu && !reading->midline)) && read_call(reading, scan, duration);
+	return (barred || (has_cpu && !parse->midline)) && read_call(parse, scan, duration);
 }
 
 /* " 3)    <idle>-0    =>   a.out-224" */
-bool tg_graph_read_banner(const struct tg_reading *reading, struct tg_scan scan)
+bool tg_graph_read_banner(const struct tg_parse *parse, struct tg_scan scan)
 {
-	struct tg_name_cache *cache = &reading->reader->cache;
+	struct tg_name_cache *cache = &parse->reader->cache;
 	struct tg_slice prev_comm, next_comm;
 	int64_t prev_pid, next_pid;
 
-	if (!take_cpu(&scan, reading->event) || !take_task(&scan, "=>", &prev_comm, &prev_pid) ||
+	if (!take_cpu(&scan, parse->event) || !take_task(&scan, "=>", &prev_comm, &prev_pid) ||
 	    !take_task(&scan, "", &next_comm, &next_pid))
 		return false;
-	reading->event->sched_switch = (struct tg_switch){
+	parse->event->sched_switch = (struct tg_switch){
 		.prev_comm =
 			tg_slice_is(prev_comm, "<...>") ? NULL : tg_cached_name(cache, prev_comm),
 		.next_comm =
@@ -280,7 +280,7 @@ bool tg_graph_read_banner(const struct tg_reading *reading, struct tg_scan scan)
 		.prev_pid = (int32_t)prev_pid,
 		.next_pid = (int32_t)next_pid,
 	};
-	reading->line->kind = TG_LINE_BANNER;
-	reading->line->body = reading->line->end = scan.at;
+	parse->line->kind = TG_LINE_BANNER;
+	parse->line->body = parse->line->end = scan.at;
 	return true;
 }

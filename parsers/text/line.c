@@ -3,23 +3,23 @@
 #include "parsers/text/dialect.h"
 #include "parsers/text/note.h"
 
-static bool read_loss(const struct tg_reading *reading, struct tg_scan scan)
+static bool read_loss(const struct tg_parse *parse, struct tg_scan scan)
 {
 	tg_take_spaces(&scan);
 	/* trace-cmd puts an instance's name first. */
-	if (!reading->midline && !tg_take_loss(&scan, reading->event))
+	if (!parse->midline && !tg_take_loss(&scan, parse->event))
 		tg_take_word(&scan);
 	tg_take_spaces(&scan);
-	if (reading->event->type != TG_EVENT_LOST && !tg_take_loss(&scan, reading->event))
+	if (parse->event->type != TG_EVENT_LOST && !tg_take_loss(&scan, parse->event))
 		return false;
-	reading->line->kind = TG_LINE_LOST;
-	reading->line->body = reading->line->end = scan.at;
+	parse->line->kind = TG_LINE_LOST;
+	parse->line->body = parse->line->end = scan.at;
 	return true;
 }
 
 /* Each sets line->kind if the line is no record. */
 static const struct {
-	bool (*read)(const struct tg_reading *reading, struct tg_scan scan);
+	bool (*read)(const struct tg_parse *parse, struct tg_scan scan);
 	const char *format;
 	bool midline;
 } dialects[] = {
@@ -50,7 +50,7 @@ static bool has_punctuation(struct tg_scan scan)
 static bool try_dialects(struct tg_line_reader *reader, struct tg_slice text, bool midline,
 			 struct tg_line *line)
 {
-	const struct tg_reading reading = { reader, line, line->events, midline };
+	const struct tg_parse parse = { reader, line, line->events, midline };
 	struct tg_scan scan = tg_scan_of(text);
 	size_t count = has_punctuation(scan) ? ARRAY_SIZE(dialects) : 0;
 
@@ -68,7 +68,7 @@ static bool try_dialects(struct tg_line_reader *reader, struct tg_slice text, bo
 			.pid = TG_NO_PID,
 			.cpu = TG_NO_CPU,
 		};
-		if (dialects[i].read(&reading, scan))
+		if (dialects[i].read(&parse, scan))
 			return true;
 	}
 	set_no_record(line, TG_LINE_TEXT, scan.end);

@@ -23,7 +23,7 @@ static bool take_thread(struct tg_scan *scan, int64_t *tgid, int64_t *tid)
 	return *tid >= TG_NO_PID && *tid <= INT32_MAX && tg_take_spaces(scan);
 }
 
-static bool take_columns(const struct tg_reading *reading, struct tg_scan *scan)
+static bool take_columns(const struct tg_parse *parse, struct tg_scan *scan)
 {
 	const char *start = scan->at;
 
@@ -35,18 +35,18 @@ static bool take_columns(const struct tg_reading *reading, struct tg_scan *scan)
 
 		struct tg_scan ahead = *scan;
 
-		reading->event->cpu = TG_NO_CPU;
+		parse->event->cpu = TG_NO_CPU;
 		if (comm.length && take_thread(&ahead, &tgid, &tid) &&
-		    (!tg_take_cpu(&ahead, reading->event) || tg_take_spaces(&ahead)) &&
-		    tg_take_timestamp(&ahead, reading->line) && reading->line->unit == TG_UNIT_NS) {
+		    (!tg_take_cpu(&ahead, parse->event) || tg_take_spaces(&ahead)) &&
+		    tg_take_timestamp(&ahead, parse->line) && parse->line->unit == TG_UNIT_NS) {
 			/* A name that perf does not know is ":177". */
 			comm.length *= comm.text[0] != ':';
-			tg_set_task(reading, comm, tid);
-			reading->event->tgid = (int32_t)tgid;
+			tg_set_task(parse, comm, tid);
+			parse->event->tgid = (int32_t)tgid;
 			*scan = ahead;
 			return true;
 		}
-		if ((comm.length && reading->midline) || !tg_take_word(scan).length ||
+		if ((comm.length && parse->midline) || !tg_take_word(scan).length ||
 		    scan->at - start > TG_MAX_COMM)
 			return false;
 	}
@@ -60,31 +60,31 @@ static bool is_modifiers(struct tg_scan scan)
 	return scan.at == scan.end;
 }
 
-static bool read_loss(const struct tg_reading *reading, struct tg_scan scan)
+static bool read_loss(const struct tg_parse *parse, struct tg_scan scan)
 {
-	reading->event->type = TG_EVENT_LOST;
-	reading->event->lost = TG_UNKNOWN;
+	parse->event->type = TG_EVENT_LOST;
+	parse->event->lost = TG_UNKNOWN;
 	if (tg_take_token(&scan, "lost "))
-		tg_take_decimal(&scan, TG_TIME_MAX, &reading->event->lost);
-	reading->line->kind = TG_LINE_LOST;
+		tg_take_decimal(&scan, TG_TIME_MAX, &parse->event->lost);
+	parse->line->kind = TG_LINE_LOST;
 	return true;
 }
 
-bool tg_perf_read(const struct tg_reading *reading, struct tg_scan scan)
+bool tg_perf_read(const struct tg_parse *parse, struct tg_scan scan)
 {
-	struct tg_line *line = reading->line;
+	struct tg_line *line = parse->line;
 	int64_t period;
 
 	tg_take_spaces(&scan);
-	if (!take_columns(reading, &scan))
+	if (!take_columns(parse, &scan))
 		return false;
 	line->body = scan.at;
 	tg_take_spaces(&scan);
 	/* The rest may have been folded into the next line. */
-	if (reading->midline && reading->event->cpu != TG_NO_CPU)
+	if (parse->midline && parse->event->cpu != TG_NO_CPU)
 		return true;
 	if (tg_take_text(&scan, "PERF_RECORD_LOST"))
-		return read_loss(reading, scan);
+		return read_loss(parse, scan);
 
 	struct tg_scan ahead = scan;
 	bool sampled = tg_take_decimal(&ahead, INT64_MAX, &period) && tg_take_spaces(&ahead);
@@ -102,15 +102,15 @@ bool tg_perf_read(const struct tg_reading *reading, struct tg_scan scan)
 	/* memo.h is for ftrace's bodies only. */
 	line->digits.length = 0;
 	if (tg_take_through(&name, ':') && !is_modifiers(name))
-		return tg_body_read_named(reading, tg_rest(name), scan);
-	reading->event->type = TG_EVENT_SAMPLE;
-	reading->event->name = tg_cached_name(&reading->reader->cache, word);
+		return tg_body_read_named(parse, tg_rest(name), scan);
+	parse->event->type = TG_EVENT_SAMPLE;
+	parse->event->name = tg_cached_name(&parse->reader->cache, word);
 	line->detail++;
-	return sampled || !reading->midline;
+	return sampled || !parse->midline;
 }
 
 /* "ffffffff810d47be smp_call_function_single+0xce ([kernel.kallsyms])"; user frames get no name. */
-bool tg_perf_read_frame(const struct tg_reading *reading, struct tg_scan scan)
+bool tg_perf_read_frame(const struct tg_parse *parse, struct tg_scan scan)
 {
 	struct tg_slice rest = tg_trim_end(tg_rest(scan));
 	uint64_t address;
@@ -124,7 +124,7 @@ bool tg_perf_read_frame(const struct tg_reading *reading, struct tg_scan scan)
 	if (!has_object && rest.text[0] != '\t')
 		return false;
 	if (address >> 63 || tg_slice_find(rest, "([kernel"))
-		reading->event->name = tg_function_name(&reading->reader->cache, tg_rest(scan));
-	reading->line->kind = TG_LINE_FRAME;
+		parse->event->name = tg_function_name(&parse->reader->cache, tg_rest(scan));
+	parse->line->kind = TG_LINE_FRAME;
 	return true;
 }

@@ -83,7 +83,7 @@ void dat_page(struct dat_builder *dat, uint64_t time)
 
 static size_t used_bytes(struct dat_builder *dat)
 {
-	return (size_t)tg_dat_load(last_page(dat) + 8, dat->shape.long_size, dat->shape.big_endian);
+	return (size_t)tg_load(last_page(dat) + 8, dat->shape.long_size, dat->shape.big_endian);
 }
 
 static void add_to_page(struct dat_builder *dat, const struct dat_bytes *entry)

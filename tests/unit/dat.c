@@ -172,16 +172,16 @@ static void assert_walks_as_kbuffer(const struct dat_shape *shape, uint8_t *byte
 
 	kbuffer_load_subbuffer(kbuffer, bytes);
 	const uint8_t *data = bytes + kbuffer_start_of_data(kbuffer);
-	struct tg_dat_page page = { data, data + kbuffer_subbuffer_size(kbuffer),
+	struct tg_raw_page page = { data, data + kbuffer_subbuffer_size(kbuffer),
 				    .stamp = kbuffer_subbuf_timestamp(kbuffer, bytes) };
 
 	for (void *record = kbuffer_read_event(kbuffer, &stamp); record;
 	     record = kbuffer_next_event(kbuffer, &stamp)) {
-		ck_assert(tg_dat_page_step(&page, shape->big_endian));
+		ck_assert(tg_raw_page_step(&page, shape->big_endian));
 		ck_assert(page.record == record && page.stamp == stamp);
 		ck_assert_int_eq((int)page.record_size, kbuffer_event_size(kbuffer));
 	}
-	ck_assert(!tg_dat_page_step(&page, shape->big_endian) && page.next == page.end);
+	ck_assert(!tg_raw_page_step(&page, shape->big_endian) && page.next == page.end);
 	kbuffer_free(kbuffer);
 }
 
