@@ -6,7 +6,7 @@
 #include "core/escape.h"
 #include "parsers/dat/dat.h"
 #include "parsers/mail/attachment.h"
-#include "parsers/text/text.h"
+#include "parsers/mail/posted.h"
 
 #define MIN_TEXT_CHUNK (8 << 10)
 #define MAGIC(text) text, sizeof(text) - 1
@@ -38,7 +38,7 @@ static struct tg_error *open_reader(struct tg_part *part, const struct tg_trace_
 
 	TG_TRY(tg_file_read(part->file, 0, start, size));
 	if (tg_dat_detect(start, size))
-		return tg_dat_open(part->file, names, jobs, &part->reader);
+		return tg_dat_open(part->file, names, jobs, tg_text_open, &part->reader);
 	for (size_t i = 0; i < ARRAY_SIZE(foreign_formats); i++) {
 		const struct foreign_format *format = &foreign_formats[i];
 
@@ -51,7 +51,8 @@ static struct tg_error *open_reader(struct tg_part *part, const struct tg_trace_
 				"this is %s. To read it:\n  %s %s | tracegap report -",
 				format->what, format->command, word);
 	}
-	return tg_text_open_sized(part->file, names, jobs, chunk_size, &part->reader);
+	return tg_posted_open(part->file, names, (struct tg_text_options){ jobs, chunk_size },
+			      &part->reader);
 }
 
 /*

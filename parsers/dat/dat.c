@@ -7,7 +7,6 @@
 #include "parsers/dat/stream.h"
 #include "parsers/io/ahead.h"
 #include "parsers/io/merge.h"
-#include "parsers/text/text.h"
 
 /* Of all buffers together. */
 #define MAX_STREAMS (2 * TG_MAX_CPUS)
@@ -93,7 +92,7 @@ static enum tg_time_unit clock_unit(const struct tg_dat_layout *layout, const ch
 	for (size_t i = 0; i < ARRAY_SIZE(in_nanoseconds); i++)
 		if (!strcmp(clock, in_nanoseconds[i]))
 			return TG_UNIT_NS;
-	return layout->multiplier ? TG_UNIT_NS : TG_UNIT_TICKS;
+	return layout->data.multiplier ? TG_UNIT_NS : TG_UNIT_TICKS;
 }
 
 static struct tg_error *check_clocks(struct dat *dat)
@@ -170,7 +169,7 @@ static struct tg_error *open_streams(struct dat *dat)
 
 	dat->stream_buffers = tg_alloc(dat->pass.stream_count, 1);
 	dat->pass.layout = layout;
-	dat->pass.decoder = tg_raw_decoder_create(layout, dat->source.names);
+	dat->pass.decoder = tg_raw_decoder_create(&layout->data, dat->source.names);
 	for (size_t i = 0; i < layout->buffer_count; i++) {
 		const struct tg_dat_buffer *buffer = &layout->buffers[i];
 
@@ -293,11 +292,11 @@ static void dat_destroy(struct tg_source *source)
 
 bool tg_dat_detect(const void *start, size_t size)
 {
-	return !memcmp(start, TG_DAT_MAGIC, MIN(size, strlen(TG_DAT_MAGIC)));
+	return !memcmp(start, TG_TRACING_MAGIC, MIN(size, strlen(TG_TRACING_MAGIC)));
 }
 
 struct tg_error *tg_dat_open(const struct tg_file *file, struct tg_names *names, int jobs,
-			     struct tg_source **ret)
+			     tg_text_opener *open_text, struct tg_source **ret)
 {
 	struct dat *dat = tg_alloc(1, sizeof(*dat));
 	TG_AUTO(tg_source) *source = &dat->source;
@@ -308,7 +307,7 @@ struct tg_error *tg_dat_open(const struct tg_file *file, struct tg_names *names,
 	if (layout->buffer_count && layout->buffers[0].is_text) {
 		TG_TRY(tg_file_create(file->name, &dat->text));
 		TG_TRY(copy_text(layout, &layout->buffers[0], dat->text));
-		TG_TRY(tg_text_open(dat->text, names, jobs, &dat->events));
+		TG_TRY(open_text(dat->text, names, jobs, &dat->events));
 	} else {
 		TG_TRY(open_streams(dat));
 	}

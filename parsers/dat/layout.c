@@ -7,82 +7,6 @@
 #define SECTION_COMPRESSED 1
 #define LABEL_SIZE sizeof("flyrecord")
 
-static void expect_word(struct tg_cursor *cursor, const char *word)
-{
-	if (strcmp(tg_cursor_word(cursor).text, word) != 0)
-		tg_cursor_fail(cursor, "expected '%s'", word);
-}
-
-static char *sized_text(struct tg_cursor *cursor, size_t width)
-{
-	return tg_cursor_text(cursor, tg_cursor_number(cursor, width));
-}
-
-/* A 32-bit trace-cmd on a 64-bit kernel states its own long, so only the page header tells. */
-static void read_headers(struct tg_cursor *cursor, struct tg_dat_layout *layout)
-{
-	expect_word(cursor, "header_page");
-	TG_FREE char *page = sized_text(cursor, 8);
-	const char *commit = page ? strstr(page, " commit;") : NULL;
-	const char *size = commit ? strstr(commit, "size:") : NULL;
-
-	if (size)
-		layout->long_size = strtoul(size + strlen("size:"), NULL, 10);
-	if (layout->long_size != 4 && layout->long_size != 8)
-		tg_cursor_fail(cursor, "no kernel has a long of %zu bytes", layout->long_size);
-	expect_word(cursor, "header_event");
-	tg_cursor_bytes(cursor, tg_cursor_number(cursor, 8));
-}
-
-static void read_formats(struct tg_cursor *cursor, struct tg_dat_layout *layout)
-{
-	for (uint64_t count = tg_cursor_number(cursor, 4); count && !cursor->error; count--) {
-		if (layout->format_count == TG_DAT_MAX_FORMATS)
-			tg_cursor_fail(cursor, "there are more than %d", TG_DAT_MAX_FORMATS);
-		char *format = sized_text(cursor, 8);
-
-		if (format)
-			*tg_append(layout->formats, layout->format_count) = format;
-	}
-}
-
-static void read_systems(struct tg_cursor *cursor, struct tg_dat_layout *layout)
-{
-	for (uint64_t count = tg_cursor_number(cursor, 4); count && !cursor->error; count--) {
-		tg_cursor_word(cursor);
-		read_formats(cursor, layout);
-	}
-}
-
-static void read_kallsyms(struct tg_cursor *cursor, struct tg_dat_layout *layout)
-{
-	layout->kallsyms = sized_text(cursor, 4);
-}
-
-static void read_printk_formats(struct tg_cursor *cursor, struct tg_dat_layout *layout)
-{
-	layout->printk_formats = sized_text(cursor, 4);
-}
-
-static void read_cmdlines(struct tg_cursor *cursor, struct tg_dat_layout *layout)
-{
-	layout->cmdlines = sized_text(cursor, 8);
-}
-
-/* Version 6 has these one after another. Version 7 has each in a section. */
-static const struct section {
-	enum tg_dat_option id;
-	const char *what;
-	void (*read)(struct tg_cursor *cursor, struct tg_dat_layout *layout);
-} sections[] = {
-	{ TG_DAT_HEADER_INFO, "the page format", read_headers },
-	{ TG_DAT_FTRACE_EVENTS, "the tracers' formats", read_formats },
-	{ TG_DAT_EVENT_FORMATS, "the event formats", read_systems },
-	{ TG_DAT_KALLSYMS, "the kernel's symbols", read_kallsyms },
-	{ TG_DAT_PRINTK, "the kernel's strings", read_printk_formats },
-	{ TG_DAT_CMDLINES, "the task names", read_cmdlines },
-};
-
 /* Steps over the label if it is there. */
 static bool take_label(struct tg_cursor *cursor, const char *label)
 {
@@ -113,7 +37,7 @@ static void read_buffer_v6(struct tg_cursor *cursor, const struct tg_dat_layout 
 		return;
 
 	/* Some versions of trace-cmd announce a clock here and then leave it out. */
-	TG_FREE char *clocks = sized_text(cursor, 8);
+	TG_FREE char *clocks = tg_cursor_sized_text(cursor, 8);
 
 	tg_dat_selected_clock(clocks, &buffer->clock);
 	tg_error_destroy(tg_cursor_check(cursor));
@@ -128,14 +52,14 @@ static void note_damage(struct tg_dat_layout *layout, struct tg_cursor *cursor)
 
 static struct tg_error *read_v6(struct tg_cursor *cursor, struct tg_dat_layout *layout)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(sections); i++) {
-		cursor->what = sections[i].what;
-		sections[i].read(cursor, layout);
+	for (size_t i = 0; i < TG_TRACING_SECTIONS; i++) {
+		cursor->what = tg_tracing_sections[i].what;
+		tg_tracing_sections[i].read(cursor, &layout->data);
 	}
 	cursor->what = "the number of CPUs";
 	uint64_t cpu_count = tg_cursor_number(cursor, 4);
 
-	tg_append(layout->buffers, layout->buffer_count)->page_size = layout->page_size;
+	tg_append(layout->buffers, layout->buffer_count)->page_size = layout->data.page_size;
 	if (take_label(cursor, "options  "))
 		tg_dat_read_options(cursor, layout);
 	read_buffer_v6(cursor, layout, cpu_count, &layout->buffers[0]);
@@ -239,14 +163,15 @@ static struct tg_error *read_v7(struct tg_cursor *cursor, struct tg_dat_layout *
 	if (layout->damage && !has_data)
 		return tg_take(layout->damage);
 
-	for (size_t i = 0; i < ARRAY_SIZE(sections); i++) {
-		uint64_t offset = layout->sections[sections[i].id];
-		TG_CURSOR section = tg_cursor_at(&layout->binary, offset, sections[i].what);
+	for (size_t i = 0; i < TG_TRACING_SECTIONS; i++) {
+		uint64_t offset = layout->sections[TG_DAT_HEADER_INFO + i];
+		TG_CURSOR section =
+			tg_cursor_at(&layout->binary, offset, tg_tracing_sections[i].what);
 
 		if (!offset)
 			continue;
-		enter_section(&section, sections[i].id);
-		sections[i].read(&section, layout);
+		enter_section(&section, TG_DAT_HEADER_INFO + i);
+		tg_tracing_sections[i].read(&section, &layout->data);
 		TG_TRY(tg_cursor_check(&section));
 	}
 	return NULL;
@@ -257,17 +182,13 @@ struct tg_error *tg_dat_read_layout(const struct tg_file *file, struct tg_dat_la
 	layout->binary.file = file;
 	TG_CURSOR cursor = tg_cursor_at(&layout->binary, 0, "the header");
 
-	tg_cursor_bytes(&cursor, strlen(TG_DAT_MAGIC));
+	tg_cursor_bytes(&cursor, strlen(TG_TRACING_MAGIC));
 	layout->version = (int)strtol(tg_cursor_word(&cursor).text, NULL, 10);
 	if (layout->version != 6 && layout->version != 7)
 		tg_cursor_fail(&cursor,
 			       "this is trace.dat version %d, and only 6 and 7 can be read",
 			       layout->version);
-	layout->binary.big_endian = tg_cursor_number(&cursor, 1);
-	layout->long_size = (size_t)tg_cursor_number(&cursor, 1);
-	if (layout->long_size != 4 && layout->long_size != 8)
-		tg_cursor_fail(&cursor, "no machine has a long of %zu bytes", layout->long_size);
-	layout->page_size = tg_dat_read_page_size(&cursor);
+	tg_tracing_data_read_machine(&cursor, &layout->data);
 	TG_TRY(tg_cursor_check(&cursor));
 	TG_TRY(layout->version == 6 ? read_v6(&cursor, layout) : read_v7(&cursor, layout));
 	tg_dat_apply_statistics(layout);
@@ -278,12 +199,7 @@ void tg_dat_layout_deinit(struct tg_dat_layout *layout)
 {
 	if (layout->binary.decoder)
 		tg_decoder_destroy(layout->binary.decoder);
-	for (size_t i = 0; i < layout->format_count; i++)
-		free(layout->formats[i]);
-	free(layout->formats);
-	free(layout->kallsyms);
-	free(layout->printk_formats);
-	free(layout->cmdlines);
+	tg_tracing_data_deinit(&layout->data);
 	for (size_t i = 0; i < layout->buffer_count; i++)
 		free(layout->buffers[i].cpus);
 	free(layout->buffers);

@@ -2,13 +2,9 @@
 #pragma once
 
 #include "model/source.h"
-#include "parsers/io/cursor.h"
+#include "parsers/raw/tracing-data.h"
 
-#define TG_DAT_MAGIC "\x17\x08\x44tracing"
 #define TG_DAT_MAX_BUFFERS 64
-#define TG_DAT_MAX_FORMATS 65536
-/* The kernel's largest sub-buffer is 128 pages of up to 64 KiB. */
-#define TG_DAT_MAX_PAGE_SIZE (8 << 20)
 
 /* One CPU's share of one buffer. */
 struct tg_dat_cpu {
@@ -37,17 +33,11 @@ struct tg_dat_buffer {
 struct tg_dat_layout {
 	struct tg_binary binary;
 	int version;
-	size_t page_size;
-	size_t long_size; /* the kernel's */
-	char **formats;
-	size_t format_count;
-	char *kallsyms, *printk_formats, *cmdlines;
+	struct tg_tracing_data data;
 	struct tg_dat_buffer *buffers;
 	size_t buffer_count;
 
-	/* From the options. A time is (stamp * multiplier >> shift) + time_offset. */
-	uint32_t multiplier, shift;
-	uint64_t time_offset;
+	/* From the options. */
 	struct tg_word clock;
 	bool has_clock;
 	char *statistics;

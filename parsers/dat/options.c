@@ -13,15 +13,6 @@ static char *rest(struct tg_cursor *cursor)
 	return tg_cursor_text(cursor, cursor->end - cursor->at);
 }
 
-size_t tg_dat_read_page_size(struct tg_cursor *cursor)
-{
-	size_t size = (size_t)tg_cursor_number(cursor, 4);
-
-	if (size < 64 || size > TG_DAT_MAX_PAGE_SIZE || size % 8)
-		tg_cursor_fail(cursor, "no kernel has pages of %zu bytes", size);
-	return size;
-}
-
 static int compare_cpus(const void *a, const void *b)
 {
 	return TG_COMPARE(((const struct tg_dat_cpu *)a)->cpu, ((const struct tg_dat_cpu *)b)->cpu);
@@ -68,14 +59,14 @@ static void read_buffer(struct tg_cursor *cursor, struct tg_dat_layout *layout, 
 
 	buffer->offset = tg_cursor_number(cursor, 8);
 	buffer->name = tg_cursor_word(cursor);
-	buffer->page_size = layout->page_size;
+	buffer->page_size = layout->data.page_size;
 	if (layout->version == 6)
 		return;
 	buffer->clock = tg_cursor_word(cursor);
 	buffer->is_text = id == TG_DAT_BUFFER_TEXT;
 	if (buffer->is_text)
 		return;
-	buffer->page_size = tg_dat_read_page_size(cursor);
+	buffer->page_size = tg_read_page_size(cursor);
 	tg_dat_read_cpus(cursor, layout, tg_cursor_number(cursor, 4), buffer);
 }
 
@@ -85,17 +76,18 @@ static void read_offset(struct tg_cursor *cursor, struct tg_dat_layout *layout, 
 	TG_FREE char *text = rest(cursor);
 
 	if (text)
-		layout->time_offset += strtoull(text, NULL, 0) * (id == TG_DAT_DATE ? TG_US : 1);
+		layout->data.time_offset +=
+			strtoull(text, NULL, 0) * (id == TG_DAT_DATE ? TG_US : 1);
 }
 
 /* The option also holds an offset, which trace-cmd does not apply. */
 static void read_scale(struct tg_cursor *cursor, struct tg_dat_layout *layout, uint64_t id)
 {
-	layout->multiplier = (uint32_t)tg_cursor_number(cursor, 4);
-	layout->shift = (uint32_t)tg_cursor_number(cursor, 4);
-	if (layout->shift > 32)
+	layout->data.multiplier = (uint32_t)tg_cursor_number(cursor, 4);
+	layout->data.shift = (uint32_t)tg_cursor_number(cursor, 4);
+	if (layout->data.shift > 32)
 		tg_cursor_fail(cursor, "a clock cannot be shifted by %" PRIu32 " bits",
-			       layout->shift);
+			       layout->data.shift);
 }
 
 static void read_clock(struct tg_cursor *cursor, struct tg_dat_layout *layout, uint64_t id)

@@ -29,8 +29,6 @@ void tg_dat_read_options(struct tg_cursor *cursor, struct tg_dat_layout *layout)
 void tg_dat_read_cpus(struct tg_cursor *cursor, const struct tg_dat_layout *layout, uint64_t count,
 		      struct tg_dat_buffer *buffer);
 
-size_t tg_dat_read_page_size(struct tg_cursor *cursor);
-
 /* Takes the clock in brackets from "local [global] counter". False if there is none. */
 bool tg_dat_selected_clock(const char *list, struct tg_word *clock);
 

@@ -4,12 +4,6 @@
 #include <stdio.h>
 #include <sys/param.h>
 
-/* The commit word of a page: how many bytes it holds, and whether records before it were lost. */
-#define COMMIT_SIZE_MASK ((1U << 27) - 1)
-#define MISSED_STORED (1U << 30)
-#define MISSED_EVENTS (1U << 31)
-#define MAX_LOST (INT64_C(1) << 40)
-
 /* Each stream gets its share of these, within the bounds, so that all stay in the cache. */
 #define SHARED_EVENTS 4096
 #define MIN_EVENTS 32
@@ -140,17 +134,17 @@ static struct tg_error *read_block(struct stream *stream)
 	return NULL;
 }
 
-static void note_missed(struct stream *stream, uint64_t count)
+static void note_missed(struct stream *stream, int64_t count)
 {
 	struct position *at = &stream->at;
-	int64_t lost = count && count <= MAX_LOST ? (int64_t)count : 0;
+	int64_t lost = MAX(count, 0);
 
 	/* A recording covers the time before its first record too. */
 	if (!at->has_records && !stream->pass->layout->recording) {
-		at->lost_before = MIN(at->lost_before + lost, MAX_LOST);
+		at->lost_before = MIN(at->lost_before + lost, TG_RAW_MAX_LOST);
 		return;
 	}
-	at->lost_since = MIN(at->lost_since + lost, MAX_LOST);
+	at->lost_since = MIN(at->lost_since + lost, TG_RAW_MAX_LOST);
 	lose(stream, lost ?: TG_UNKNOWN);
 }
 
@@ -169,29 +163,21 @@ static void note_damaged_page(struct stream *stream)
 
 static void load_page(struct stream *stream)
 {
-	const struct tg_dat_layout *layout = stream->pass->layout;
-	bool big_endian = layout->binary.big_endian;
 	struct position *at = &stream->at;
-	const uint8_t *page = stream->block + at->next_page;
-	size_t width = layout->long_size, header = 8 + width;
 	size_t size = MIN(stream->buffer->page_size, at->block_size - at->next_page);
-	uint64_t commit = size < header ? 0 : tg_load(page + 8, width, big_endian);
-	size_t used = header + (commit & COMMIT_SIZE_MASK);
+	int64_t missed;
+	bool is_whole = tg_raw_page_open(&at->page, &stream->pass->layout->data,
+					 stream->block + at->next_page, size, &missed);
 
 	at->next_page += size;
 	at->page_is_cut = size < stream->buffer->page_size && !stream->buffer->compressed &&
 			  at->offset - stream->cpu->offset < stream->cpu->size;
-	if (size < header || (used > size && !at->page_is_cut)) {
+	if (!is_whole && !at->page_is_cut) {
+		at->page.next = at->page.end;
 		note_damaged_page(stream);
-		return;
+	} else if (missed) {
+		note_missed(stream, missed);
 	}
-	if (commit & MISSED_EVENTS) {
-		bool counted = commit & MISSED_STORED && used + width <= size;
-
-		note_missed(stream, counted ? tg_load(page + used, width, big_endian) : 0);
-	}
-	at->page = (struct tg_raw_page){ page + header, page + MIN(used, size),
-					 .stamp = tg_load(page, 8, big_endian) };
 }
 
 static void decode_page(struct stream *stream)

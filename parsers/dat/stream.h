@@ -1,6 +1,7 @@
 /* One CPU of one buffer in a trace.dat, as a source: its ring-buffer pages, one after another. */
 #pragma once
 
+#include "parsers/dat/layout.h"
 #include "parsers/raw/record.h"
 
 /* The most that the pages in hand may take, for all CPUs together. */

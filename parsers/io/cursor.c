@@ -87,6 +87,11 @@ char *tg_cursor_text(struct tg_cursor *cursor, uint64_t size)
 	return bytes ? memcpy(tg_alloc((size_t)size + 1, 1), bytes, (size_t)size) : NULL;
 }
 
+char *tg_cursor_sized_text(struct tg_cursor *cursor, size_t width)
+{
+	return tg_cursor_text(cursor, tg_cursor_number(cursor, width));
+}
+
 struct tg_word tg_cursor_word(struct tg_cursor *cursor)
 {
 	struct tg_word word;

@@ -56,6 +56,8 @@ uint64_t tg_cursor_number(struct tg_cursor *cursor, size_t width);
 
 /* A copy with a NUL added, which the caller frees. */
 char *tg_cursor_text(struct tg_cursor *cursor, uint64_t size);
+/* The same after its size, which has that many bytes. */
+char *tg_cursor_sized_text(struct tg_cursor *cursor, size_t width);
 
 /* Text that ends in a NUL, by value. */
 struct tg_word {

@@ -123,15 +123,14 @@ static struct tg_error *repair_file(const struct tg_file *file, struct tg_file *
 	return NULL;
 }
 
-struct tg_error *tg_posted_repair(const struct tg_file *file, struct tg_file **ret, bool *excerpt)
+struct tg_error *tg_posted_open(const struct tg_file *file, struct tg_names *names,
+				struct tg_text_options options, struct tg_source **ret)
 {
 	TG_AUTO(tg_file) *recoded = NULL;
 
-	*ret = NULL;
-	*excerpt = false;
 	TG_TRY(tg_recode(file, &recoded));
-	TG_TRY(repair_file(recoded ?: file, ret, excerpt));
-	if (!*ret)
-		*ret = tg_take(recoded);
-	return NULL;
+	TG_TRY(repair_file(recoded ?: file, &options.repaired, &options.was_posted));
+	if (!options.repaired)
+		options.repaired = tg_take(recoded);
+	return tg_text_open_with(file, names, options, ret);
 }

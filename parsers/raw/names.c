@@ -220,13 +220,13 @@ const char *tg_raw_names_warning(const struct tg_raw_names *names)
 	       "Record as root, after: sysctl kernel.kptr_restrict=1";
 }
 
-void tg_raw_names_init(struct tg_raw_names *names, const struct tg_dat_layout *layout,
+void tg_raw_names_init(struct tg_raw_names *names, const struct tg_tracing_data *data,
 		       struct tg_names *table)
 {
 	names->cache.names = table;
-	names->functions.text = layout->kallsyms;
-	names->strings.text = layout->printk_formats;
-	names->comms.text = layout->cmdlines;
+	names->functions.text = data->kallsyms;
+	names->strings.text = data->printk_formats;
+	names->comms.text = data->cmdlines;
 	reset_addresses(names, MIN_ADDRESS_BITS);
 }
 

@@ -1,8 +1,8 @@
-/* Names for the addresses and pids in binary records, from the tables that a trace.dat holds. */
+/* Names for the addresses and pids in binary records, from the tables that a trace holds. */
 #pragma once
 
-#include "parsers/dat/layout.h"
 #include "parsers/raw/symbol.h"
+#include "parsers/raw/tracing-data.h"
 
 struct tg_raw_entry {
 	uint64_t key;
@@ -32,8 +32,8 @@ struct tg_raw_names {
 	size_t address_count;
 };
 
-/* Borrows from the layout. The struct must be zeroed. */
-void tg_raw_names_init(struct tg_raw_names *names, const struct tg_dat_layout *layout,
+/* Borrows from the data. The struct must be zeroed. */
+void tg_raw_names_init(struct tg_raw_names *names, const struct tg_tracing_data *data,
 		       struct tg_names *table);
 void tg_raw_names_deinit(struct tg_raw_names *names);
 

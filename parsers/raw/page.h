@@ -8,7 +8,11 @@
 
 #include <kbuffer.h>
 
-#include "parsers/io/cursor.h"
+#include "core/time.h"
+#include "parsers/raw/tracing-data.h"
+
+/* So that sums of losses cannot overflow. */
+#define TG_RAW_MAX_LOST (INT64_C(1) << 40)
 
 /* Every record starts with its type, flags, preemption count and pid. */
 #define TG_RAW_COMMON_SIZE 8
@@ -23,6 +27,13 @@ struct tg_raw_page {
 	size_t record_size;
 	uint64_t stamp;
 };
+
+/*
+ * Starts at the first entry of a page that has size bytes. False if it claims to be longer: then
+ * the page ends early. *missed is how many records were lost before it, or TG_UNKNOWN if some were.
+ */
+bool tg_raw_page_open(struct tg_raw_page *page, const struct tg_tracing_data *data,
+		      const uint8_t *bytes, size_t size, int64_t *missed);
 
 /* Steps to the next record. If there is none, next is end, or points at an entry that is broken. */
 static inline bool tg_raw_page_step(struct tg_raw_page *page, bool big_endian)

@@ -85,7 +85,7 @@ static void read_mask(const struct record *record, struct tg_cpuset *mask)
 		return;
 	}
 	struct range range = field_range(record, TG_FIELD_MASK);
-	size_t width = record->decoder->layout->long_size;
+	size_t width = record->decoder->data->long_size;
 
 	for (size_t at = 0; at + width <= MIN(range.size, sizeof(*mask)); at += width)
 		mask->words[at / 8] |= tg_load(range.bytes + at, width, record->big_endian)
@@ -177,7 +177,7 @@ static uint8_t graph_depth(const struct record *record)
 static uint64_t frame(const struct record *record, size_t index)
 {
 	const struct tg_raw_place *frames = &record->format->places[TG_FIELD_MASK];
-	size_t width = record->decoder->layout->long_size;
+	size_t width = record->decoder->data->long_size;
 	size_t offset = frames->offset + index * width;
 
 	if (frames->shape == TG_RAW_ABSENT || offset + width > record->size)
@@ -229,12 +229,12 @@ static inline const struct tg_raw_format *format_of(struct tg_raw_decoder *decod
 	return parse_format(decoder, id);
 }
 
-static inline int64_t time_of(const struct tg_dat_layout *layout, uint64_t stamp)
+static inline int64_t time_of(const struct tg_tracing_data *data, uint64_t stamp)
 {
-	if (layout->multiplier)
-		stamp = ((stamp & UINT32_MAX) * layout->multiplier >> layout->shift) +
-			((stamp >> 32) * layout->multiplier << (32 - layout->shift));
-	int64_t time = (int64_t)(stamp + layout->time_offset);
+	if (data->multiplier)
+		stamp = ((stamp & UINT32_MAX) * data->multiplier >> data->shift) +
+			((stamp >> 32) * data->multiplier << (32 - data->shift));
+	int64_t time = (int64_t)(stamp + data->time_offset);
 
 	return MIN(MAX(time, 0), TG_TIME_MAX);
 }
@@ -288,7 +288,7 @@ static ALWAYS_INLINE void decode_record(struct tg_raw_decoder *decoder,
 		output->comm = pid < 0 ? NULL : tg_raw_comm(&decoder->names, pid);
 	}
 	*event = (struct tg_event){
-		.time = time_of(decoder->layout, page->stamp),
+		.time = time_of(decoder->data, page->stamp),
 		.name = format->name,
 		.comm = output->comm,
 		.pid = output->pid,
@@ -323,32 +323,32 @@ static ALWAYS_INLINE bool decode_records(struct tg_raw_decoder *decoder, struct 
 bool tg_raw_decode(struct tg_raw_decoder *decoder, struct tg_raw_page *page,
 		   struct tg_raw_output *output)
 {
-	if (decoder->layout->binary.big_endian)
+	if (decoder->data->big_endian)
 		return decode_records(decoder, page, output, true);
 	return decode_records(decoder, page, output, false);
 }
 
-struct tg_raw_decoder *tg_raw_decoder_create(const struct tg_dat_layout *layout,
+struct tg_raw_decoder *tg_raw_decoder_create(const struct tg_tracing_data *data,
 					     struct tg_names *names)
 {
 	struct tg_raw_decoder *decoder = tg_alloc(1, sizeof(*decoder));
 
-	decoder->layout = layout;
+	decoder->data = data;
 	decoder->unknown_function = tg_names_get(names, TG_UNKNOWN_FUNCTION);
 	decoder->unknown_format.name = tg_names_get(names, "unknown_event");
 	for (size_t flags = 0; flags <= UINT8_MAX; flags++) {
 		decoder->flag_meanings[flags].context = tg_context_of_byte((uint8_t)flags);
 		decoder->flag_meanings[flags].flags = tg_flags_of_byte((uint8_t)flags);
 	}
-	tg_raw_names_init(&decoder->names, layout, names);
-	for (size_t i = 0; i < layout->format_count; i++) {
-		int id = tg_raw_format_id(layout->formats[i]);
+	tg_raw_names_init(&decoder->names, data, names);
+	for (size_t i = 0; i < data->format_count; i++) {
+		int id = tg_raw_format_id(data->formats[i]);
 
 		if (id < 0)
 			continue;
 		while (decoder->type_count <= (size_t)id)
 			(void)tg_append(decoder->types, decoder->type_count);
-		decoder->types[id].text = layout->formats[i];
+		decoder->types[id].text = data->formats[i];
 	}
 	return decoder;
 }

@@ -10,7 +10,7 @@
 
 /* What the CPUs of a file share. */
 struct tg_raw_decoder {
-	const struct tg_dat_layout *layout;
+	const struct tg_tracing_data *data;
 	const struct tg_name *unknown_function;
 	/* Stands in for a format that is missing or damaged. */
 	struct tg_raw_format unknown_format;
@@ -28,8 +28,8 @@ struct tg_raw_decoder {
 	struct tg_raw_names names;
 };
 
-/* Borrows the layout. */
-struct tg_raw_decoder *tg_raw_decoder_create(const struct tg_dat_layout *layout,
+/* Borrows the data. */
+struct tg_raw_decoder *tg_raw_decoder_create(const struct tg_tracing_data *data,
 					     struct tg_names *names);
 void tg_raw_decoder_destroy(struct tg_raw_decoder *decoder);
 

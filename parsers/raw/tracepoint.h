@@ -70,7 +70,7 @@ struct tg_tracepoint {
 	enum tg_event_type type;
 	enum tg_activity activity;
 	/*
-	 * The kernel's name of the field for each field, or NULL. Any of them may be absent.
+	 * The kernel's name for each field, or NULL. Any of them may be absent.
 	 * "@1" is a syscall's first argument, whatever it is called.
 	 */
 	const char *fields[TG_FIELDS];

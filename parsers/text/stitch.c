@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "parsers/text/cut.h"
 #include "parsers/text/nesting.h"
 #include "parsers/text/note.h"
 
@@ -19,7 +20,6 @@ struct stack {
 struct tg_stitch {
 	const struct tg_chunking *chunking;
 	struct tg_input *input;
-	tg_cut_test *is_cut;
 	bool numbered;
 
 	const struct tg_chunk *chunk;
@@ -44,13 +44,12 @@ struct tg_stitch {
 };
 
 struct tg_stitch *tg_stitch_create(const struct tg_chunking *chunking, struct tg_input *input,
-				   tg_cut_test *is_cut, bool numbered)
+				   bool numbered)
 {
 	struct tg_stitch *stitch = tg_alloc(1, sizeof(*stitch));
 
 	stitch->chunking = chunking;
 	stitch->input = input;
-	stitch->is_cut = is_cut;
 	stitch->numbered = numbered;
 	/* A frame's name is shorter than its line, and one stack may come from the chunk before. */
 	stitch->texts = tg_alloc(chunking->size + TG_MAX_LINE + MAX_STACK_TEXT, 1);
@@ -171,7 +170,7 @@ static void note_prose(struct tg_stitch *stitch)
 static void skip_line(struct tg_stitch *stitch, struct tg_slice text, bool is_last)
 {
 	stitch->input->skipped_lines++;
-	if (stitch->is_cut(text)) {
+	if (tg_marks_cut(text)) {
 		stitch->cut_since_record = stitch->seen_record;
 		stitch->input->excerpt = true;
 	} else if (is_last && stitch->seen_record && !stitch->input->excerpt &&
@@ -190,7 +189,7 @@ static bool is_commented_cut(const struct tg_stitch *stitch, struct tg_slice tex
 {
 	const size_t longest = 40;
 
-	return stitch->seen_record && text.length <= longest && stitch->is_cut(text);
+	return stitch->seen_record && text.length <= longest && tg_marks_cut(text);
 }
 
 static void read_passage(struct tg_stitch *stitch, const struct tg_event *passage)

@@ -7,9 +7,6 @@
 #include "model/source.h"
 #include "parsers/text/chunk.h"
 
-/* Whether the author marked a cut in a line that is no part of the trace. */
-typedef bool tg_cut_test(struct tg_slice line);
-
 struct tg_stitch;
 
 /*
@@ -17,7 +14,7 @@ struct tg_stitch;
  * have line numbers if numbered is set.
  */
 struct tg_stitch *tg_stitch_create(const struct tg_chunking *chunking, struct tg_input *input,
-				   tg_cut_test *is_cut, bool numbered);
+				   bool numbered);
 void tg_stitch_destroy(struct tg_stitch *stitch);
 
 /* Gives the finished events, which may be none. They last until the next call. */

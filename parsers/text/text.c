@@ -1,7 +1,5 @@
 #include "parsers/text/text.h"
 
-#include "parsers/mail/posted.h"
-#include "parsers/text/cut.h"
 #include "parsers/text/lines.h"
 #include "parsers/text/note.h"
 #include "parsers/text/pipeline.h"
@@ -109,7 +107,7 @@ static void begin_reading(struct text *text)
 		input->kernel_release = text->trim->kernel_release;
 		input->arch = text->trim->arch;
 	}
-	text->stitch = tg_stitch_create(&text->chunking, input, tg_marks_cut, !text->was_posted);
+	text->stitch = tg_stitch_create(&text->chunking, input, !text->was_posted);
 	text->chunks_read = 0;
 }
 
@@ -159,17 +157,19 @@ static void text_destroy(struct tg_source *source)
 	free(text);
 }
 
-struct tg_error *tg_text_open_sized(const struct tg_file *file, struct tg_names *names, int jobs,
-				    size_t chunk_size, struct tg_source **ret)
+struct tg_error *tg_text_open_with(const struct tg_file *file, struct tg_names *names,
+				   struct tg_text_options options, struct tg_source **ret)
 {
 	struct text *text = tg_alloc(1, sizeof(*text));
 	TG_AUTO(tg_source) *source = &text->source;
 
 	*source = (struct tg_source){ text_next, text_rewind, text_destroy, names };
-	TG_TRY(tg_posted_repair(file, &text->repaired, &text->was_posted));
-	text->chunking = (struct tg_chunking){ text->repaired ?: file, names, chunk_size };
+	text->repaired = options.repaired;
+	text->was_posted = options.was_posted;
+	text->chunking = (struct tg_chunking){ text->repaired ?: file, names,
+					       options.chunk_size ?: TG_TEXT_CHUNK };
 	TG_TRY(survey_file(text));
-	text->pipeline = tg_pipeline_create(&text->chunking, jobs);
+	text->pipeline = tg_pipeline_create(&text->chunking, options.jobs);
 	begin_reading(text);
 	*ret = tg_take(source);
 	return NULL;
@@ -178,5 +178,5 @@ struct tg_error *tg_text_open_sized(const struct tg_file *file, struct tg_names 
 struct tg_error *tg_text_open(const struct tg_file *file, struct tg_names *names, int jobs,
 			      struct tg_source **ret)
 {
-	return tg_text_open_sized(file, names, jobs, TG_TEXT_CHUNK, ret);
+	return tg_text_open_with(file, names, (struct tg_text_options){ jobs }, ret);
 }

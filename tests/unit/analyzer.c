@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "analyzer/driver/analyze.h"
-#include "parsers/text/text.h"
+#include "parsers/mail/posted.h"
 #include "reports/pages/wording.h"
 #include "tests/unit/unit.h"
 
@@ -65,7 +65,8 @@ static struct study analyze_with(const char *script, struct tg_query query)
 	struct study study = { tg_names_create() };
 
 	assert_ok(tg_file_from_bytes("script", text, strlen(text), &study.file));
-	assert_ok(tg_text_open(study.file, study.names, 1, &study.source));
+	assert_ok(tg_posted_open(study.file, study.names, (struct tg_text_options){ 1 },
+				 &study.source));
 	assert_ok(tg_analyze(study.source, &query, &study.analysis));
 	study.result = study.analysis->results;
 	return study;

@@ -367,7 +367,7 @@ static void finish_v6(struct dat_builder *dat)
 
 void dat_finish(struct dat_builder *dat)
 {
-	put_word(&dat->file, dat->shape.version == 6 ? TG_DAT_MAGIC "6" : TG_DAT_MAGIC "7");
+	put_word(&dat->file, dat->shape.version == 6 ? TG_TRACING_MAGIC "6" : TG_TRACING_MAGIC "7");
 	dat_put(dat, &dat->file, 1, dat->shape.big_endian);
 	/* User space may have 32 bits whatever the kernel has. */
 	dat_put(dat, &dat->file, 1, 4);

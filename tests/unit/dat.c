@@ -526,7 +526,7 @@ START_TEST(limits_are_named)
 START_TEST(options_that_loop_end)
 {
 	BUILDER *dat = every_kind(&shapes[4]);
-	const uint8_t *first_options = dat->file.data + sizeof(TG_DAT_MAGIC "7") + 6 + 9;
+	const uint8_t *first_options = dat->file.data + sizeof(TG_TRACING_MAGIC "7") + 6 + 9;
 
 	dat_finish(dat);
 	memcpy(dat->file.data + dat->file.size - 8, first_options, 8);

@@ -2,7 +2,7 @@
 #include "reports/render/ftrace.h"
 
 #include "core/pattern.h"
-#include "parsers/text/text.h"
+#include "parsers/mail/posted.h"
 #include "reports/pages/wording.h"
 #include "tests/unit/unit.h"
 
@@ -246,7 +246,7 @@ static char *header_of(const char *text)
 	TG_AUTO(tg_source) *source = NULL;
 
 	assert_ok(tg_file_from_bytes("test", text, strlen(text), &file));
-	assert_ok(tg_text_open(file, names, 1, &source));
+	assert_ok(tg_posted_open(file, names, (struct tg_text_options){ 1 }, &source));
 	assert_ok(source->rewind(source));
 	return tg_ftrace_latency_header(&source->input.latency);
 }

@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "parsers/text/text.h"
+#include "parsers/mail/posted.h"
 #include "unit.h"
 
 struct reading {
@@ -174,7 +174,8 @@ static inline struct reading read_bytes(const char *bytes, size_t size, int show
 	TG_AUTO(tg_source) *source = NULL;
 
 	assert_ok(tg_file_from_bytes("test", bytes, size, &file));
-	assert_ok(tg_text_open_sized(file, names, jobs, chunk_size, &source));
+	assert_ok(
+		tg_posted_open(file, names, (struct tg_text_options){ jobs, chunk_size }, &source));
 	return read_source(source, show);
 }
 

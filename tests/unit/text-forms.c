@@ -454,7 +454,7 @@ START_TEST(rewinding_starts_over)
 	struct tg_batch batch;
 
 	assert_ok(tg_file_from_bytes("test", text, strlen(text), &file));
-	assert_ok(tg_text_open_sized(file, names, 3, 1024, &source));
+	assert_ok(tg_posted_open(file, names, (struct tg_text_options){ 3, 1024 }, &source));
 	for (int batches = 0; batches < 20; batches++) {
 		for (int i = 0; i < batches; i++)
 			assert_ok(source->next(source, &batch));
