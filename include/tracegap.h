@@ -13,7 +13,7 @@
  * where clock_gettime() makes none, and write only to memory that was faulted in before
  * main(). When the program is not being recorded, each tests one value and returns.
  *
- * A recording holds 65536 regions and the first 39 bytes of each name.
+ * A recording holds the first 65536 regions, the slowest later ones, and 39 bytes of a name.
  * Needs GCC or Clang, with C89 or C++98 or later. Define TRACEGAP_DISABLE to compile it all away.
  */
 #ifndef TRACEGAP_H
@@ -37,7 +37,7 @@ struct tracegap_region {
 
 struct tracegap_log {
 	uint32_t magic, version;
-	uint32_t capacity, unused;
+	uint32_t capacity, spare; /* slots for the first regions, then for slow later ones */
 	uint64_t taken; /* how many slots have been asked for; may pass the capacity */
 	uint64_t reserved[5];
 };
@@ -45,7 +45,7 @@ struct tracegap_log {
 struct tracegap_slot {
 	int64_t begin_ns, end_ns; /* CLOCK_MONOTONIC */
 	int32_t thread; /* 0 if not known */
-	uint32_t complete; /* written last */
+	uint32_t complete; /* 1 is written last; 2 while a spare one is rewritten */
 	char name[40];
 };
 
@@ -135,6 +135,33 @@ TRACEGAP_FUNCTION struct tracegap_region tracegap_begin(const char *name)
 	return region;
 }
 
+/*
+ * The regions of one name take turns at a few hundred spare slots, and each slot keeps its
+ * slowest. Their number is prime, so that slow regions that recur regularly do not share one.
+ */
+TRACEGAP_FUNCTION uint64_t tracegap_turn(const char *name, uint64_t index)
+{
+	uint32_t hash = 0;
+	size_t i;
+
+	for (i = 0; name && i < 39 && name[i]; i++)
+		hash = (hash + TRACEGAP_CAST(unsigned char, name[i])) * 2654435761u;
+	return (hash >> 8) + index % 509;
+}
+
+/* Whether the caller may rewrite the slot, which it may only with a slower region. */
+TRACEGAP_FUNCTION int tracegap_claim(struct tracegap_slot *slot, int64_t duration_ns)
+{
+	uint32_t before = __atomic_exchange_n(&slot->complete, 2u, __ATOMIC_ACQUIRE);
+
+	if (before == 2)
+		return 0;
+	if (duration_ns > slot->end_ns - slot->begin_ns)
+		return 1;
+	__atomic_store_n(&slot->complete, before, __ATOMIC_RELEASE);
+	return 0;
+}
+
 TRACEGAP_FUNCTION void tracegap_end(struct tracegap_region region)
 {
 	struct tracegap_log *shared = tracegap_log_v1;
@@ -148,15 +175,23 @@ TRACEGAP_FUNCTION void tracegap_end(struct tracegap_region region)
 		return;
 	end_ns = tracegap_now();
 	index = __atomic_fetch_add(&shared->taken, 1, __ATOMIC_RELAXED);
-	if (index >= shared->capacity)
-		return;
-	slot = TRACEGAP_CAST(struct tracegap_slot *, TRACEGAP_CAST(void *, shared + 1)) + index;
+	slot = TRACEGAP_CAST(struct tracegap_slot *, TRACEGAP_CAST(void *, shared + 1));
+	if (index < shared->capacity) {
+		slot += index;
+	} else {
+		if (!shared->spare)
+			return;
+		slot += shared->capacity + tracegap_turn(region.name, index) % shared->spare;
+		if (!tracegap_claim(slot, end_ns - region.begin_ns))
+			return;
+	}
 	slot->begin_ns = region.begin_ns;
 	slot->end_ns = end_ns;
 	slot->thread = tracegap_thread();
 	/* Volatile, or the compiler might call a string function that is not yet bound. */
 	for (i = 0; region.name && i < sizeof(slot->name) - 1 && region.name[i]; i++)
 		*TRACEGAP_CAST(volatile char *, &slot->name[i]) = region.name[i];
+	slot->name[i] = '\0';
 	__atomic_store_n(&slot->complete, 1u, __ATOMIC_RELEASE);
 }
 
@@ -164,7 +199,8 @@ TRACEGAP_FUNCTION void tracegap_end(struct tracegap_region region)
 TRACEGAP_FUNCTION void tracegap_warm_up(void)
 {
 	uint32_t *words = &tracegap_log_v1->magic;
-	size_t size = (tracegap_log_v1->capacity + 1) * sizeof(struct tracegap_slot), at;
+	size_t slots = tracegap_log_v1->capacity + tracegap_log_v1->spare;
+	size_t size = (slots + 1) * sizeof(struct tracegap_slot), at;
 
 	for (at = 0; at < size; at += 4096)
 		__atomic_fetch_add(TRACEGAP_CAST(volatile uint32_t *, words + at / sizeof(*words)),
@@ -190,7 +226,8 @@ TRACEGAP_FUNCTION void tracegap_map(int fd)
 		return;
 	shared = TRACEGAP_CAST(struct tracegap_log *, memory);
 	if (shared->magic != TRACEGAP_MAGIC || shared->version != TRACEGAP_ABI_VERSION ||
-	    shared->capacity >= size / sizeof(struct tracegap_slot)) {
+	    TRACEGAP_CAST(uint64_t, shared->capacity) + shared->spare >=
+		    size / sizeof(struct tracegap_slot)) {
 		munmap(memory, size);
 		return;
 	}

@@ -14,7 +14,10 @@
 #define TG_TRIM_COMMENT "# tracegap trim: "
 #define TG_RECORDING_VERSION 1
 #define TG_RECORDING_MAX_BYTES (32 << 20)
-#define TG_MAX_REGIONS 65536
+/* A recording has the first regions to end and, of those after them, some of the slowest. */
+#define TG_FIRST_REGIONS 65536
+#define TG_LATER_REGIONS 16384
+#define TG_MAX_REGIONS (TG_FIRST_REGIONS + TG_LATER_REGIONS)
 /* PID_MAX_LIMIT in the kernel. */
 #define TG_MAX_PID 4194304
 

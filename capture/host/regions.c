@@ -30,7 +30,8 @@ static void write_header(struct shared *shared)
 {
 	shared->header = (struct tracegap_log){ .magic = TRACEGAP_MAGIC,
 						.version = TRACEGAP_ABI_VERSION,
-						.capacity = TG_MAX_REGIONS };
+						.capacity = TG_FIRST_REGIONS,
+						.spare = TG_LATER_REGIONS };
 }
 
 struct tg_error *tg_region_log_create(struct tg_region_log **ret)
@@ -83,8 +84,8 @@ static int compare_starts(const void *a, const void *b)
 
 static void keep_region(struct tg_recording *recording, struct tracegap_slot slot)
 {
-	if (!slot.complete || slot.begin_ns < recording->start_ns || slot.end_ns < slot.begin_ns ||
-	    slot.end_ns > recording->end_ns)
+	if (slot.complete != 1 || slot.begin_ns < recording->start_ns ||
+	    slot.end_ns < slot.begin_ns || slot.end_ns > recording->end_ns)
 		return;
 	*tg_append(recording->regions, recording->region_count) = (struct tg_region){
 		.name = tg_strndup(slot.name, strnlen(slot.name, sizeof(slot.name) - 1)),
@@ -98,7 +99,7 @@ void tg_region_log_collect(struct tg_region_log *log, struct tg_recording *recor
 {
 	struct shared *shared = log->shared;
 	uint64_t taken = __atomic_load_n(&shared->header.taken, __ATOMIC_ACQUIRE);
-	size_t used = taken < TG_MAX_REGIONS ? taken : TG_MAX_REGIONS;
+	size_t used = taken <= TG_FIRST_REGIONS ? taken : TG_MAX_REGIONS;
 
 	for (size_t i = 0; i < used; i++)
 		keep_region(recording, shared->slots[i]);

@@ -44,8 +44,8 @@ static void add_groups(struct tg_doc *doc, const struct tg_recording *recording,
 	if (recording->dropped_regions)
 		tg_doc_add(doc, TG_BLOCK_PARAGRAPH,
 			   "%" PRId64 " more regions were not kept: a recording holds the first %d "
-			   "that end within it.",
-			   recording->dropped_regions, TG_MAX_REGIONS);
+			   "that end within it, and of later ones only the slowest.",
+			   recording->dropped_regions, TG_FIRST_REGIONS);
 }
 
 static json_t *add_comparison(struct tg_doc *doc, const struct tg_measurements *measurements)

@@ -55,3 +55,15 @@ foreach name : unit_tests
   )
   test(name, program, suite: 'unit', workdir: meson.project_source_root(), timeout: 120)
 endforeach
+
+foreach name, header : {'regions': '../../include', 'regions-released': '../released'}
+  program = executable(
+    'test-' + name,
+    'regions.c',
+    c_args: '-DKEEPS_SLOWEST=@0@'.format(name == 'regions' ? 1 : 0),
+    include_directories: header,
+    link_with: unit_support,
+    dependencies: [check, internal],
+  )
+  test(name, program, suite: 'unit')
+endforeach
