@@ -23,7 +23,7 @@ def skip(reason: str) -> NoReturn:
 
 
 def main() -> None:
-    unittest.main(argv=sys.argv[:1] + sys.argv[2:])
+    unittest.main(argv=sys.argv[:1] + sys.argv[2:], verbosity=2)
 
 
 def run(*words: object, trace: str = "") -> "subprocess.CompletedProcess[bytes]":

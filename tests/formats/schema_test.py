@@ -23,6 +23,7 @@ def close(node: dict[str, Any]) -> dict[str, Any]:
 
 SCHEMA = json.loads((ROOT / "docs/schema.json").read_text())
 CLOSED = json.loads(json.dumps(SCHEMA), object_hook=close)
+CANNOT_RUN = "supports only|built without|not allowed to sample|perf_event_open"
 CPU = min(os.sched_getaffinity(0))
 
 
@@ -44,9 +45,12 @@ class Schema(unittest.TestCase):
             self.check(kind, output(kind, "--format=json", *flags, trace=trace))
 
     def check_if_able(self, kind: str, *flags: object) -> None:
+        """Only a refusal that names what this machine lacks is a skip."""
         done = run(kind, "--format=json", *flags)
-        if done.returncode and not done.stdout:
-            self.skipTest(done.stderr.decode())
+        said = done.stderr.decode()
+        if done.returncode in (2, 125) and re.search(CANNOT_RUN, said):
+            self.skipTest(said)
+        self.assertEqual(done.returncode, 0, said)
         self.check(kind, done.stdout.decode())
 
     def test_the_schema_is_valid_and_has_every_command(self) -> None:
@@ -77,7 +81,7 @@ class Schema(unittest.TestCase):
                      ("captures/6.12-both-quiet.txt", "captures/6.12-both-shootdown.txt")):
             self.check_command("compare", TESTDATA / a, TESTDATA / b)
 
-    def doctor_test(self) -> None:
+    def test_doctor(self) -> None:
         self.check_command("doctor", "-c", CPU)
 
     def test_skid(self) -> None:
