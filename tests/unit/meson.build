@@ -35,7 +35,7 @@ if features.get('TG_HAVE_LZMA') == 1 and features.get('TG_HAVE_ZSTD') == 1
   unit_tests += 'dat-captures'
 else
   test('dat-captures', find_program('sh'), suite: 'unit',
-    args: ['-c', 'echo "skipped: the captures need liblzma and libzstd"; exit 77'])
+    args: ['-c', 'echo "skipped: needs liblzma and libzstd"; exit 77'])
 endif
 
 unit_support = static_library(

@@ -1,0 +1,1 @@
+test('threads', find_program('run'), args: tracegap, timeout: 300)
