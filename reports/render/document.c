@@ -1,6 +1,7 @@
 #include "reports/render/document.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "core/escape.h"
 #include "core/time.h"
@@ -65,7 +66,7 @@ static struct tg_block *add_block(struct tg_doc *doc, enum tg_block_type type, c
 	block->type = type;
 	block->standing = next_standing(doc);
 	/* A command stands or falls with the sentence that introduces it. */
-	if (type == TG_BLOCK_COMMAND && doc->block_count > 1 &&
+	if ((type == TG_BLOCK_COMMAND || type == TG_BLOCK_RISK) && doc->block_count > 1 &&
 	    block[-1].standing.rank == doc->rank)
 		block->standing = block[-1].standing;
 	block->text = text;
@@ -154,6 +155,31 @@ void tg_doc_note(struct tg_doc *doc, const char *format, ...)
 
 	note->text = FORMATTED(format);
 	note->standing = next_standing(doc);
+}
+
+static void add_sequel(struct tg_doc *doc, enum tg_block_type type, char *text)
+{
+	if (!last_block(doc)->row_count) {
+		add_block(doc, type, text)->stays_whole = true;
+		return;
+	}
+
+	struct tg_row *row = last_row(doc);
+	struct tg_note *note = tg_append(row->notes, row->note_count);
+
+	note->text = text;
+	note->standing = row->note_count > 1 ? note[-1].standing : row->standing;
+	note->is_command = type == TG_BLOCK_COMMAND;
+}
+
+void tg_doc_commands(struct tg_doc *doc, const char *lines, const char *risk)
+{
+	TG_FREE char *copy = lines ? tg_strdup(lines) : NULL;
+
+	for (char *rest = copy; rest;)
+		add_sequel(doc, TG_BLOCK_COMMAND, tg_strdup(strsep(&rest, "\n")));
+	if (risk)
+		add_sequel(doc, TG_BLOCK_RISK, tg_format("risk: %s", risk));
 }
 
 void tg_doc_mark_code(struct tg_doc *doc)

@@ -50,6 +50,7 @@ struct tg_note {
 	char *text;
 	struct tg_standing standing;
 	bool has_code;
+	bool is_command; /* a line to paste into a shell */
 };
 
 struct tg_row {
@@ -64,6 +65,7 @@ enum tg_block_type {
 	TG_BLOCK_VERDICT, /* text, tone: the answer */
 	TG_BLOCK_PARAGRAPH, /* text */
 	TG_BLOCK_COMMAND, /* text: a line to paste into a shell */
+	TG_BLOCK_RISK, /* text: what the advice before it can break */
 	TG_BLOCK_HEADING, /* text: names the blocks up to the next heading or fold */
 	TG_BLOCK_FOLD, /* text: a heading whose blocks a page folds away; plain text omits it */
 	TG_BLOCK_TABLE, /* columns, rows; text is its caption, or NULL */
@@ -77,6 +79,7 @@ struct tg_block {
 	struct tg_standing standing;
 	enum tg_tone tone;
 	bool has_code;
+	bool stays_whole; /* a command that may not be continued on the next line */
 	char *text;
 	const struct tg_column *columns;
 	size_t column_count;
@@ -134,6 +137,13 @@ void tg_doc_number(struct tg_doc *doc, double value, const char *format, ...) TG
 void tg_doc_count(struct tg_doc *doc, int64_t count);
 void tg_doc_duration(struct tg_doc *doc, int64_t ns);
 void tg_doc_note(struct tg_doc *doc, const char *format, ...) TG_PRINTF(2, 3);
+
+/*
+ * Follows the last note, or the last block if that has no rows, with lines for a shell and with
+ * what they can break. Either may be NULL. No line is wrapped, and they give way only
+ * together with what they follow.
+ */
+void tg_doc_commands(struct tg_doc *doc, const char *lines, const char *risk);
 
 /*
  * Says that in the text of the last note, or of the last block if that has no rows, backticks

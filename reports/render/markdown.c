@@ -11,6 +11,7 @@ enum { BAR_WIDTH = 30, MIN_FENCE = 3 };
 struct page {
 	FILE *out;
 	bool verbose, in_fold, in_table;
+	char *commands; /* lines that wait for their fence */
 };
 
 static size_t longest_backtick_run(const char *text)
@@ -113,6 +114,67 @@ static bool shows(const struct page *page, struct tg_standing standing)
 	return standing.rank < TG_RANK_VERBOSE || page->verbose || page->in_fold;
 }
 
+static void put_fenced(const struct page *page, const char *language, const char *lines)
+{
+	size_t inner = longest_backtick_run(lines);
+	size_t fence = inner < MIN_FENCE ? MIN_FENCE : inner + 1;
+
+	repeat(page, '`', fence);
+	fprintf(page->out, "%s\n%s", language, lines);
+	repeat(page, '`', fence);
+	fputs("\n\n", page->out);
+}
+
+static void add_line(char **lines, const char *raw)
+{
+	TG_FREE char *text = tg_escape_printable(raw);
+
+	tg_concat(lines, "%s\n", text);
+}
+
+static void flush_commands(struct page *page)
+{
+	TG_FREE char *lines = tg_take(page->commands);
+
+	if (lines)
+		put_fenced(page, "sh", lines);
+}
+
+/* A cell cannot hold a fence, so a command and the notes that go with it stand below the table. */
+static bool goes_below(const struct tg_row *row, const struct tg_note *note)
+{
+	for (size_t i = 0; i < row->note_count; i++) {
+		if (row->notes[i].is_command &&
+		    row->notes[i].standing.serial == note->standing.serial)
+			return true;
+	}
+	return false;
+}
+
+static void put_notes_below(struct page *page, const struct tg_row *row)
+{
+	bool is_first = true;
+
+	for (const struct tg_note *note = row->notes; note < row->notes + row->note_count; note++) {
+		if (!shows(page, note->standing) || !goes_below(row, note))
+			continue;
+		if (is_first) {
+			fputs("For ", page->out);
+			put_text(page, row->cells[row->cell_count - 1].text, false);
+			fputs(note->is_command ? ":\n\n" : ", ", page->out);
+			is_first = false;
+		}
+		if (note->is_command) {
+			add_line(&page->commands, note->text);
+			continue;
+		}
+		flush_commands(page);
+		put_text(page, note->text, note->has_code);
+		fputs("\n\n", page->out);
+	}
+	flush_commands(page);
+}
+
 static void put_row(const struct page *page, const struct tg_row *row)
 {
 	for (size_t i = 0; i < row->cell_count; i++) {
@@ -120,7 +182,7 @@ static void put_row(const struct page *page, const struct tg_row *row)
 		put_text(page, row->cells[i].text, false);
 	}
 	for (size_t i = 0; i < row->note_count; i++) {
-		if (!shows(page, row->notes[i].standing))
+		if (!shows(page, row->notes[i].standing) || goes_below(row, &row->notes[i]))
 			continue;
 		fputs("<br>&emsp;", page->out);
 		put_text(page, row->notes[i].text, row->notes[i].has_code);
@@ -152,6 +214,9 @@ static void put_table(struct page *page, const struct tg_block *table)
 	if (table->total > shown)
 		fprintf(page->out, "and %zu more %s%s\n\n", table->total - shown, table->noun,
 			tg_plural((int64_t)(table->total - shown)));
+	for (size_t i = 0; i < table->row_count; i++)
+		if (shows(page, table->rows[i].standing))
+			put_notes_below(page, &table->rows[i]);
 }
 
 static void put_facts(const struct page *page, const struct tg_block *facts)
@@ -168,30 +233,14 @@ static void put_facts(const struct page *page, const struct tg_block *facts)
 	fputc('\n', page->out);
 }
 
-static void put_fenced(const struct page *page, const char *language, const char *lines)
+/* Commands that follow each other share one fence. */
+static void put_command(struct page *page, const struct tg_block *command,
+			const struct tg_block *end)
 {
-	size_t inner = longest_backtick_run(lines);
-	size_t fence = inner < MIN_FENCE ? MIN_FENCE : inner + 1;
-
-	repeat(page, '`', fence);
-	fprintf(page->out, "%s\n%s", language, lines);
-	repeat(page, '`', fence);
-	fputs("\n\n", page->out);
-}
-
-static void add_line(char **lines, const char *raw)
-{
-	TG_FREE char *text = tg_escape_printable(raw);
-
-	tg_concat(lines, "%s\n", text);
-}
-
-static void put_command(const struct page *page, const struct tg_block *command)
-{
-	TG_FREE char *line = NULL;
-
-	add_line(&line, command->text);
-	put_fenced(page, "sh", line);
+	add_line(&page->commands, command->text);
+	if (command + 1 == end || command[1].type != TG_BLOCK_COMMAND ||
+	    !shows(page, command[1].standing))
+		flush_commands(page);
 }
 
 static void put_quote(const struct page *page, const struct tg_block *quote)
@@ -247,10 +296,6 @@ static void open_fold(struct page *page, const struct tg_block *fold)
 
 static void put_block(struct page *page, const struct tg_block *block)
 {
-	if (block->type == TG_BLOCK_COMMAND) {
-		put_command(page, block);
-		return;
-	}
 	if (block->type == TG_BLOCK_VERDICT)
 		fputs("> ", page->out);
 	if (block->type == TG_BLOCK_HEADING)
@@ -282,7 +327,11 @@ void tg_render_markdown(const struct tg_doc *doc, struct tg_style style, FILE *o
 			close_fold(&page);
 		if (block->type == TG_BLOCK_FOLD)
 			open_fold(&page, block);
-		else if (shows(&page, block->standing))
+		else if (!shows(&page, block->standing))
+			continue;
+		else if (block->type == TG_BLOCK_COMMAND)
+			put_command(&page, block, doc->blocks + doc->block_count);
+		else
 			put_block(&page, block);
 	}
 	close_fold(&page);

@@ -138,6 +138,26 @@ static void put_command(struct page *page, const char *raw)
 	}
 }
 
+/* A long command gives up its indent, and then passes the margin. */
+static void put_whole(struct page *page, int column, const char *raw)
+{
+	TG_FREE char *text = tg_escape_ascii(raw);
+	int length = (int)strlen(text);
+
+	if (column + length > WIDTH)
+		column = length <= WIDTH - INDENT || length > WIDTH ? INDENT : 0;
+	put_at(page, column, text, length);
+	end_line(page);
+}
+
+static void put_note(struct page *page, const struct tg_note *note)
+{
+	if (note->is_command)
+		put_whole(page, 4 * INDENT, note->text);
+	else
+		put_wrapped(page, 3 * INDENT, 4 * INDENT, note->text);
+}
+
 static int width_of(const char *raw)
 {
 	TG_FREE char *text = tg_escape_ascii(raw ? raw : "");
@@ -224,7 +244,7 @@ static void put_table(struct page *page, const struct tg_block *table)
 		finish_row(page);
 		for (size_t j = 0; j < row->note_count; j++)
 			if (shows(page, row->notes[j].standing))
-				put_wrapped(page, 3 * INDENT, 4 * INDENT, row->notes[j].text);
+				put_note(page, &row->notes[j]);
 	}
 	if (table->total > shown_rows(page, table)) {
 		size_t rest = table->total - shown_rows(page, table);
@@ -307,7 +327,14 @@ static void put_block(struct page *page, const struct tg_block *block)
 	bool stands_out = block->type == TG_BLOCK_VERDICT || block->type == TG_BLOCK_HEADING;
 
 	if (block->type == TG_BLOCK_COMMAND) {
-		put_command(page, block->text);
+		if (block->stays_whole)
+			put_whole(page, INDENT, block->text);
+		else
+			put_command(page, block->text);
+		return;
+	}
+	if (block->type == TG_BLOCK_RISK) {
+		put_wrapped(page, 0, INDENT, block->text);
 		return;
 	}
 	if (stands_out)
@@ -338,7 +365,7 @@ static void put_doc(struct page *page, const struct tg_doc *doc)
 		    (block->row_count && !shown_rows(page, block)))
 			continue;
 		if (previous && previous->type != TG_BLOCK_HEADING &&
-		    block->type != TG_BLOCK_COMMAND)
+		    block->type != TG_BLOCK_COMMAND && block->type != TG_BLOCK_RISK)
 			end_line(page);
 		put_block(page, block);
 		previous = block;

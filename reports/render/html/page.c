@@ -69,7 +69,8 @@ static void put_notes(const struct page *page, const struct tg_row *row, bool ve
 			fputs("<details class=\"note\"><summary>more</summary>", page->out);
 			is_open = true;
 		}
-		put_element(page, "p class=\"note\"", note->text, note->has_code);
+		put_element(page, note->is_command ? "pre class=\"command\"" : "p class=\"note\"",
+			    note->text, note->has_code);
 	}
 	fputs(is_open ? "</details>" : "", page->out);
 }
