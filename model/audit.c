@@ -16,6 +16,8 @@ void tg_audit_destroy(struct tg_audit *audit)
 	for (size_t i = 0; i < audit->finding_count; i++) {
 		free(audit->findings[i].found);
 		free(audit->findings[i].fix);
+		free(audit->findings[i].command);
+		free(audit->findings[i].wish);
 	}
 	free(audit->findings);
 	free(audit->boot_add);

@@ -21,7 +21,14 @@ struct tg_finding {
 	const char *id;
 	enum tg_status status;
 	char *found;
-	char *fix; /* only a warning is sure to have one; a command stands between backticks */
+	char *fix; /* in words; only a warning is sure to have one */
+	char *command; /* lines for a root shell, or NULL */
+	const char *risk; /* or NULL */
+	/* The fix is the setting's change: on these CPUs, by this write or this boot parameter. */
+	bool curable;
+	struct tg_cpuset cpus;
+	const char *path, *value;
+	char *wish;
 };
 
 struct tg_audit {

@@ -204,6 +204,21 @@ bool tg_boot_gives(const char *line, const char *parameter)
 	return has_word(line, parameter);
 }
 
+static bool isolates_tick(const char *line)
+{
+	TG_FREE char *value = tg_boot_value(line, "isolcpus");
+	const char *list = value;
+
+	return list && take_flags(&list) & ISOLATE_TICK;
+}
+
+bool tg_boot_has_clash(const char *line)
+{
+	TG_FREE char *nohz_full = tg_boot_value(line, "nohz_full");
+
+	return nohz_full && isolates_tick(line);
+}
+
 char *tg_boot_merge(const char *line, const char *parameter)
 {
 	unsigned int flags;
@@ -215,6 +230,8 @@ char *tg_boot_merge(const char *line, const char *parameter)
 		return tg_strdup(parameter);
 	if (flags)
 		flags |= take_flags(&old);
+	if (flags && tg_boot_has_clash(line))
+		flags &= ~(unsigned int)ISOLATE_TICK;
 	/* Only what the kernel could have read as CPUs is worth keeping, or safe to print. */
 	if (!*old || old[strspn(old, "0123456789,-:/Nal")])
 		return tg_strdup(parameter);
@@ -232,27 +249,17 @@ char *tg_boot_merge(const char *line, const char *parameter)
 	return merged;
 }
 
-bool tg_boot_isolates_tick(const char *line)
-{
-	TG_FREE char *value = tg_boot_value(line, "isolcpus");
-	const char *list = value;
-
-	return list && take_flags(&list) & ISOLATE_TICK;
-}
-
 char *tg_boot_change(const char *line, const char *parameter)
 {
-	TG_FREE char *nohz_full = tg_boot_value(line, "nohz_full");
-	char *change = tg_boot_merge(line, parameter);
-	unsigned int flags;
-	const char *list = isolated_cpus(parameter, &flags);
+	const char *list = value_of(parameter, "nohz_full");
 
-	if (!tg_boot_isolates_tick(line) || !(flags ? nohz_full : value_of(parameter, "nohz_full")))
-		return change;
+	if (!list || !isolates_tick(line))
+		return tg_boot_merge(line, parameter);
 
-	TG_FREE char *partner = tg_format(flags ? "nohz_full=%s" : "isolcpus=nohz,%s", list);
-	TG_FREE char *merged = tg_boot_merge(line, partner);
+	bool clash = tg_boot_has_clash(line);
+	TG_FREE char *partner = tg_format("isolcpus=%s,%s", clash ? "domain" : "nohz", list);
+	TG_FREE char *isolcpus = tg_boot_merge(line, partner);
+	TG_FREE char *nohz_full = tg_boot_merge(line, parameter);
 
-	tg_concat(&change, " %s", merged);
-	return change;
+	return clash ? tg_format("%s %s", nohz_full, isolcpus) : tg_take(isolcpus);
 }

@@ -24,8 +24,11 @@ bool tg_boot_gives(const char *line, const char *parameter);
  */
 char *tg_boot_merge(const char *line, const char *parameter);
 
-/* Whether isolcpus= has the flag nohz. The kernel then wants the same CPUs in nohz_full=. */
-bool tg_boot_isolates_tick(const char *line);
+/*
+ * Whether it has nohz_full= beside the flag nohz of isolcpus=. Linux 7.3 then drops the later of
+ * the two, and older kernels do so if their CPUs differ. A merged isolcpus= loses the flag.
+ */
+bool tg_boot_has_clash(const char *line);
 
-/* As tg_boot_merge(), followed by the other of those two if it has to change as well. */
+/* As tg_boot_merge(), but one or two words that leave no such clash. */
 char *tg_boot_change(const char *line, const char *parameter);

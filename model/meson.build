@@ -5,4 +5,6 @@ sources += files(
   'counters.c',
   'recording.c',
   'result.c',
+  'setting.c',
+  'shell.c',
 )

@@ -1,9 +1,12 @@
 sources += files(
   'cures/cure.c',
+  'cures/delay.c',
   'cures/general.c',
+  'cures/guest.c',
   'cures/memory.c',
   'cures/program.c',
   'cures/scheduler.c',
+  'cures/show.c',
   'cures/system.c',
   'cures/tick.c',
   'pages/causes.c',

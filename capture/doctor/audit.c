@@ -58,27 +58,56 @@ static struct tg_error *choose_cpus(struct tg_machine *machine, const struct tg_
 }
 
 /* No boot line sets CPU 0 apart, and work cannot leave the CPU that it must go to. */
-static char *word_fix(struct tg_exam *exam, const char *template)
+static const char *find_obstacle(struct tg_exam *exam)
 {
-	if (strstr(template, "{boot}") && !exam->wish) {
-		if (tg_cpuset_next(&exam->cpus, 1) >= 0)
-			return tg_strdup("the boot line asks for it; dmesg says why that failed");
-		return tg_strdup(ANOTHER_CPU);
-	}
-	if (tg_matches("*{others}*|*{mask}*", template) &&
+	const struct tg_setting *setting = exam->setting;
+
+	if (setting->method == TG_BY_REBOOT && !exam->wish)
+		return tg_cpuset_next(&exam->cpus, 1) < 0 ?
+			       ANOTHER_CPU :
+			       "the boot line asks for it; dmesg says why that failed";
+	if ((setting->method == TG_BY_TASKS || tg_matches("{*}", setting->value)) &&
 	    !tg_blame_all_but(exam, &exam->machine->housekeeping))
-		return tg_strdup(ANOTHER_CPU);
-	return tg_exam_expand(exam, template);
+		return ANOTHER_CPU;
+	return NULL;
 }
 
-static struct tg_finding run_check(struct tg_machine *machine, const struct tg_check *check)
+static void prescribe(struct tg_exam *exam)
 {
-	struct tg_exam exam = { machine, machine->root, check, { check->id }, machine->cpus };
+	const struct tg_setting *setting = exam->setting;
+	struct tg_finding *finding = &exam->finding;
+	const char *obstacle = find_obstacle(exam);
 
-	check->run(&exam);
-	if (exam.finding.status == TG_STATUS_WARN && !exam.finding.fix && check->fix)
-		exam.finding.fix = word_fix(&exam, check->fix);
-	free(exam.wish);
+	if (obstacle) {
+		tg_advise(exam, obstacle);
+		free(tg_take(finding->command));
+		return;
+	}
+	finding->fix = tg_exam_expand(exam, setting->change);
+	finding->curable = true;
+	if (!finding->risk)
+		finding->risk = setting->risk;
+	if (!finding->command)
+		tg_shell_change(&finding->command, setting, &exam->cpus,
+				&exam->machine->housekeeping);
+}
+
+static struct tg_finding run_check(struct tg_machine *machine, const struct tg_setting *setting)
+{
+	struct tg_exam exam = {
+		.machine = machine,
+		.root = machine->root,
+		.setting = setting,
+		.finding = { setting->id, .path = tg_setting_switch(setting),
+			     .value = setting->value },
+		.cpus = machine->cpus,
+	};
+
+	tg_check(&exam);
+	if (exam.finding.status == TG_STATUS_WARN && !exam.finding.fix)
+		prescribe(&exam);
+	exam.finding.cpus = exam.cpus;
+	exam.finding.wish = exam.wish;
 	return exam.finding;
 }
 
@@ -104,13 +133,13 @@ static void write_boot_line(const struct tg_machine *machine, struct tg_audit *a
 
 static struct tg_audit *run_checks(struct tg_machine *machine)
 {
-	TG_FREE struct tg_finding *findings = tg_alloc(tg_check_count, sizeof(*findings));
+	TG_FREE struct tg_finding *findings = tg_alloc(tg_setting_count, sizeof(*findings));
 	struct tg_audit *audit = tg_alloc(1, sizeof(*audit));
 
-	for (size_t i = 0; i < tg_check_count; i++)
-		findings[i] = run_check(machine, &tg_checks[i]);
+	for (size_t i = 0; i < tg_setting_count; i++)
+		findings[i] = run_check(machine, &tg_settings[i]);
 	for (enum tg_status status = 0; status < TG_STATUSES; status++) {
-		for (size_t i = 0; i < tg_check_count; i++) {
+		for (size_t i = 0; i < tg_setting_count; i++) {
 			if (findings[i].status == status)
 				*tg_append(audit->findings, audit->finding_count) = findings[i];
 		}

@@ -25,20 +25,10 @@ void tg_unreadable(struct tg_exam *exam, const char *path)
 		tg_found(exam, TG_STATUS_UNKNOWN, "cannot read %s: %s", path, strerror(errno));
 }
 
-/* "3", "{2..7}" or "{2,5}". */
-static char *format_braces(const struct tg_cpuset *cpus)
+void tg_advise(struct tg_exam *exam, const char *words)
 {
-	int count = tg_cpuset_count(cpus), first = tg_cpuset_next(cpus, 0);
-	char *text = NULL;
-
-	if (count == 1)
-		return tg_format("%d", first);
-	if (tg_cpuset_next(cpus, first + count) < 0)
-		return tg_format("{%d..%d}", first, first + count - 1);
-	tg_for_each_cpu(cpu, cpus)
-		tg_concat(&text, "%c%d", text ? ',' : '{', cpu);
-	tg_concat(&text, "}");
-	return text;
+	free(exam->finding.fix);
+	exam->finding.fix = tg_strdup(words);
 }
 
 static char *placeholder_value(const char *key, const void *context)
@@ -49,10 +39,7 @@ static char *placeholder_value(const char *key, const void *context)
 		return tg_strdup(exam->wish);
 	if (strcmp(key, "others") == 0)
 		return tg_cpuset_format_list(&exam->machine->housekeeping);
-	if (strcmp(key, "mask") == 0)
-		return tg_cpuset_format_mask(&exam->machine->housekeeping);
-	return strcmp(key, "each") == 0 ? format_braces(&exam->cpus) :
-					  tg_cpuset_format_list(&exam->cpus);
+	return tg_cpuset_format_list(&exam->cpus);
 }
 
 char *tg_exam_expand(const struct tg_exam *exam, const char *template)
@@ -94,16 +81,23 @@ bool tg_blame_all_but(struct tg_exam *exam, const struct tg_cpuset *good)
 void tg_wish(struct tg_exam *exam, const char *parameter)
 {
 	struct tg_machine *machine = exam->machine;
+	bool was_dropped = tg_boot_has_clash(machine->boot_line) &&
+			   tg_matches("nohz_full=*|isolcpus=*", parameter);
 
-	if (tg_boot_gives(machine->boot_line, parameter))
+	if (tg_boot_gives(machine->boot_line, parameter) && !was_dropped)
 		return;
 	free(exam->wish);
-	exam->wish = tg_boot_merge(machine->boot_line, parameter);
+	exam->wish = tg_boot_change(machine->boot_line, parameter);
 
-	TG_FREE char *merged = tg_boot_merge(machine->boot_wishes, exam->wish);
+	TG_FREE char *words = tg_strdup(exam->wish);
 
-	if (!tg_boot_gives(machine->boot_wishes, parameter))
+	if (tg_boot_gives(machine->boot_wishes, parameter))
+		return;
+	for (char *rest = words; rest;) {
+		TG_FREE char *merged = tg_boot_merge(machine->boot_wishes, strsep(&rest, " "));
+
 		tg_concat(&machine->boot_wishes, " %s", merged);
+	}
 }
 
 void tg_wish_cpus(struct tg_exam *exam, const char *prefix)

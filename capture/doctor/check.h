@@ -1,4 +1,4 @@
-/* What the checks of `tracegap doctor` share. table.c lists them, worst first. */
+/* What the checks of `tracegap doctor` share. model/setting.c lists them. */
 #pragma once
 
 #include "capture/host/sysroot.h"
@@ -6,8 +6,7 @@
 #include "core/time.h"
 #include "model/audit.h"
 #include "model/boot.h"
-
-#define TG_CPU_DIR "/sys/devices/system/cpu"
+#include "model/shell.h"
 
 struct tg_machine {
 	const char *root;
@@ -24,7 +23,7 @@ struct tg_machine {
 struct tg_exam {
 	struct tg_machine *machine;
 	const char *root;
-	const struct tg_check *check;
+	const struct tg_setting *setting;
 	struct tg_finding finding;
 	/* The CPUs that its texts speak of: all audited ones, unless the check narrows them. */
 	struct tg_cpuset cpus;
@@ -32,27 +31,15 @@ struct tg_exam {
 	char *wish;
 };
 
-/*
- * In a fix, {cpus} is a list of CPUs, {each} the same for a shell's brace expansion,
- * {others} and {mask} the housekeeping CPUs as a list and a mask, and {boot} the wish.
- */
-struct tg_check {
-	const char *id;
-	void (*run)(struct tg_exam *exam);
-	/* For the checks that read one file, or one for each {cpu}. */
-	const char *path, *label;
-	const char *good; /* patterns for tg_matches() */
-	const char *harm; /* what any other value does */
-	const char *fix; /* given with a warning, unless the check words its own */
-};
-
-extern const struct tg_check tg_checks[];
-extern const size_t tg_check_count;
+/* Runs the check of exam->setting. */
+void tg_check(struct tg_exam *exam);
 
 void tg_found(struct tg_exam *exam, enum tg_status status, const char *format, ...) TG_PRINTF(3, 4);
 /* Finds "unknown", for the reason in errno. */
 void tg_unreadable(struct tg_exam *exam, const char *path);
-/* The caller frees the text of a fix. */
+/* Advises this instead of the setting's change. */
+void tg_advise(struct tg_exam *exam, const char *words);
+/* Fills in {cpus}, {others} and {boot}, which is the wish. The caller frees the text. */
 char *tg_exam_expand(const struct tg_exam *exam, const char *template);
 
 /* "CPU 3" or "CPUs 2-3"; a long list is cut. */

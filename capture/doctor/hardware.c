@@ -8,11 +8,10 @@
 #define SHALLOW_IDLE_US 10
 
 static const struct turbo_switch {
-	const char *path;
-	int off;
+	const char *path, *off;
 } turbo_switches[] = {
-	{ TG_CPU_DIR "/intel_pstate/no_turbo", 1 },
-	{ TG_CPU_DIR "/cpufreq/boost", 0 },
+	{ TG_CPU_DIR "/intel_pstate/no_turbo", "1" },
+	{ TG_CPU_DIR "/cpufreq/boost", "0" },
 };
 
 void tg_check_turbo(struct tg_exam *exam)
@@ -20,15 +19,16 @@ void tg_check_turbo(struct tg_exam *exam)
 	tg_found(exam, TG_STATUS_UNKNOWN, "no frequency driver shows a turbo switch");
 	for (size_t i = 0; i < ARRAY_SIZE(turbo_switches); i++) {
 		const struct turbo_switch *turbo = &turbo_switches[i];
-		int64_t value = tg_sysroot_number(exam->root, "%s", turbo->path);
+		TG_FREE char *value = tg_sysroot_read(exam->root, "%s", turbo->path);
 
-		if (value == turbo->off) {
+		if (tg_matches(turbo->off, value)) {
 			tg_found(exam, TG_STATUS_OK, "turbo is off");
-		} else if (value != TG_UNKNOWN) {
-			tg_found(
-				exam, TG_STATUS_WARN,
-				"turbo is on: the clock varies with heat and the other CPUs' load");
-			exam->finding.fix = tg_format("`echo %d >%s`", turbo->off, turbo->path);
+		} else if (tg_matches("0|1", value)) {
+			tg_found(exam, TG_STATUS_WARN, "turbo is on: %s", exam->setting->harm);
+			exam->finding.path = turbo->path;
+			exam->finding.value = turbo->off;
+			tg_shell_add(&exam->finding.command, "echo %s >%s", turbo->off,
+				     turbo->path);
 			return;
 		}
 	}
@@ -58,14 +58,14 @@ void tg_check_smt(struct tg_exam *exam)
 	if (!tg_cpuset_count(&outsiders)) {
 		tg_found(exam, TG_STATUS_WARN, "%s share cores with each other",
 			 tg_cpu_label(&sharing).text);
-		exam->finding.fix = tg_strdup("use one CPU of each core, and leave the other idle");
+		tg_advise(exam, "use one CPU of each core, and leave the other idle");
 		return;
 	}
 	tg_found(exam, TG_STATUS_WARN, "whatever runs on %s slows %s, on the same core",
 		 tg_cpu_label(&outsiders).text, tg_cpu_label(&sharing).text);
 	exam->cpus = outsiders;
 	if (tg_cpuset_has(&outsiders, 0))
-		exam->finding.fix = tg_strdup("choose a core other than that of CPU 0");
+		tg_advise(exam, "choose a core other than that of CPU 0");
 }
 
 /* The longest exit latency that the CPU may have to pay, in microseconds; or TG_UNKNOWN. */

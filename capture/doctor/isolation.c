@@ -6,8 +6,6 @@
 #include "capture/doctor/check.h"
 #include "core/escape.h"
 
-#define WORKQUEUE_MASK "/sys/devices/virtual/workqueue/cpumask"
-
 void tg_check_housekeeping(struct tg_exam *exam)
 {
 	const struct tg_machine *machine = exam->machine;
@@ -17,7 +15,7 @@ void tg_check_housekeeping(struct tg_exam *exam)
 		tg_unreadable(exam, TG_CPU_DIR "/online");
 	} else if (tg_cpuset_count(&online) == 1) {
 		tg_found(exam, TG_STATUS_WARN, "the only CPU has to do all the system's work");
-		exam->finding.fix = tg_strdup("use a machine with two CPUs or more");
+		tg_advise(exam, "use a machine with two CPUs or more");
 	} else if (tg_cpuset_has(&exam->cpus, 0) && !tg_cpuset_has(&machine->nohz_full, 0)) {
 		tg_found(exam, TG_STATUS_WARN,
 			 "CPU 0 keeps time for the others, so no boot line can set it apart");
@@ -30,25 +28,12 @@ void tg_check_housekeeping(struct tg_exam *exam)
 	}
 }
 
-/* The kernel refuses a nohz_full= whose CPUs differ from those of an isolcpus=nohz. */
-static void wish_for_nohz_full(struct tg_exam *exam)
-{
-	const struct tg_machine *machine = exam->machine;
-	TG_FREE char *nohz_full = tg_boot_value(machine->boot_line, "nohz_full");
-	bool tied = tg_boot_isolates_tick(machine->boot_line);
-
-	if (nohz_full || !tied)
-		tg_wish_cpus(exam, "nohz_full=");
-	if (tied)
-		tg_wish_cpus(exam, "isolcpus=nohz,");
-}
-
 /* Only a kernel with CONFIG_NO_HZ_FULL has the file, but a saved machine may just lack it. */
 static void explain_missing_nohz_full(struct tg_exam *exam)
 {
 	if (!*exam->root && tg_cpuset_count(&exam->machine->online))
 		tg_found(exam, TG_STATUS_WARN, "this kernel cannot stop the tick of a busy CPU");
-	exam->finding.fix = tg_strdup("use a kernel that is built with CONFIG_NO_HZ_FULL=y");
+	tg_advise(exam, "use a kernel that is built with CONFIG_NO_HZ_FULL=y");
 }
 
 void tg_check_nohz_full(struct tg_exam *exam)
@@ -70,7 +55,7 @@ void tg_check_nohz_full(struct tg_exam *exam)
 	}
 	tg_found(exam, TG_STATUS_WARN, "the tick interrupts %s 100 to 1000 times a second",
 		 tg_cpu_label(&exam->cpus).text);
-	wish_for_nohz_full(exam);
+	tg_wish_cpus(exam, "nohz_full=");
 }
 
 void tg_check_isolated(struct tg_exam *exam)
@@ -116,8 +101,8 @@ void tg_check_workqueues(struct tg_exam *exam)
 {
 	struct tg_cpuset allowed;
 
-	if (!tg_sysroot_mask(exam->root, WORKQUEUE_MASK, &allowed))
-		tg_unreadable(exam, WORKQUEUE_MASK);
+	if (!tg_sysroot_mask(exam->root, TG_WORKQUEUE_MASK, &allowed))
+		tg_unreadable(exam, TG_WORKQUEUE_MASK);
 	else if (tg_blame(exam, &allowed))
 		tg_found(exam, TG_STATUS_WARN, "unbound kernel work may run on %s",
 			 tg_cpu_label(&exam->cpus).text);
@@ -157,7 +142,7 @@ static bool find_quota(struct tg_exam *exam, const struct quota_file *file, char
 				 "a cgroup stops its tasks after %" PRId64
 				 " us a period, as a container's CPU limit does",
 				 quota);
-			exam->finding.fix = tg_format("`echo %s >%s`", file->unlimited, word);
+			tg_shell_add(&exam->finding.command, "echo %s >%s", file->unlimited, word);
 			return true;
 		}
 	}

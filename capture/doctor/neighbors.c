@@ -5,14 +5,22 @@
 
 #include "capture/doctor/check.h"
 
-#define DEFAULT_IRQ_MASK "/proc/irq/default_smp_affinity"
 #define EXAMPLES 3
+/* Beyond this, a list of pids is too long for a terminal's line. */
+#define MAX_PIDS 200
 
 /* How many there are of something, and the names of the first few. */
 struct roll {
 	size_t count;
 	char *examples;
+	int *numbers;
 };
+
+static void roll_deinit(struct roll *roll)
+{
+	free(roll->examples);
+	free(roll->numbers);
+}
 
 static void roll_add(struct roll *roll, const char *name, const char *unit, long number)
 {
@@ -21,7 +29,7 @@ static void roll_add(struct roll *roll, const char *name, const char *unit, long
 			  number);
 	else if (roll->count == EXAMPLES)
 		tg_concat(&roll->examples, " and others");
-	roll->count++;
+	*tg_append(roll->numbers, roll->count) = (int)number;
 }
 
 /* Adds the audited CPUs among allowed to reached, and returns whether there are any. */
@@ -72,6 +80,27 @@ static bool read_task(const char *root, const char *path, struct task *task)
 	return !error && tg_cpuset_count(&task->allowed);
 }
 
+static int compare_descending(const void *a, const void *b)
+{
+	return TG_COMPARE(*(const int *)b, *(const int *)a);
+}
+
+static void move_tasks(struct tg_exam *exam, struct roll *tasks)
+{
+	TG_FREE char *others = tg_exam_expand(exam, "{others}");
+	TG_FREE char *command = tg_format("taskset -pc %s {pid}", others);
+
+	if (tasks->count > MAX_PIDS) {
+		exam->finding.command =
+			tg_exam_expand(exam, "tracegap tune -c {cpus} --only other-tasks --apply");
+		return;
+	}
+	/* The last one gives the exit status, and the oldest is the likeliest to be there still. */
+	tg_sort(tasks->numbers, tasks->count, sizeof(*tasks->numbers), compare_descending);
+	tg_shell_for_each(&exam->finding.command, command, tasks->numbers, tasks->count);
+	exam->finding.risk = "if your program runs already, it moves too: leave out its pid";
+}
+
 void tg_check_other_tasks(struct tg_exam *exam)
 {
 	TG_AUTO(tg_paths) *found = tg_sysroot_glob(exam->root, "/proc/[0-9]*/task/[0-9]*/status");
@@ -102,8 +131,10 @@ void tg_check_other_tasks(struct tg_exam *exam)
 	else
 		tg_found(exam, TG_STATUS_UNKNOWN,
 			 "/proc does not show every task, as in a container");
-	free(all.examples);
-	free(running.examples);
+	if (all.count)
+		move_tasks(exam, &all);
+	roll_deinit(&all);
+	roll_deinit(&running);
 }
 
 void tg_check_irqbalance(struct tg_exam *exam)
@@ -164,7 +195,6 @@ static char *read_handler(const char *root, const char *folder)
 
 struct irq_census {
 	struct roll roll;
-	char *numbers; /* with commas between them */
 	struct tg_cpuset reached;
 	bool readable;
 };
@@ -182,10 +212,8 @@ static void count_irqs(const struct tg_exam *exam, bool managed, struct irq_cens
 			continue;
 		census->readable = true;
 		if (tg_matches(TG_MANAGED_IRQS, handler) == managed &&
-		    reaches(exam, route, &census->reached)) {
+		    reaches(exam, route, &census->reached))
 			roll_add(&census->roll, handler, "IRQ", irq);
-			tg_concat(&census->numbers, "%s%ld", census->numbers ? "," : "", irq);
-		}
 	}
 }
 
@@ -204,24 +232,24 @@ void tg_check_irq_affinity(struct tg_exam *exam)
 	struct tg_cpuset defaults;
 
 	/* The kernel always adds the boot CPU to this mask. */
-	tg_sysroot_mask(exam->root, DEFAULT_IRQ_MASK, &defaults);
+	tg_sysroot_mask(exam->root, TG_DEFAULT_IRQ_MASK, &defaults);
 	tg_cpuset_and(&defaults, &exam->cpus);
 	tg_cpuset_remove(&defaults, 0);
 	if (tg_cpuset_count(&defaults))
 		tg_wish(exam, parameter);
 
-	bool movable = tg_blame_all_but(exam, &exam->machine->housekeeping);
-
+	tg_blame_all_but(exam, &exam->machine->housekeeping);
 	count_irqs(exam, false, &census);
 	if (tg_blame(exam, &census.reached)) {
-		bool several = census.roll.count > 1;
+		TG_FREE char *command =
+			tg_format("echo %s >/proc/irq/{irq}/smp_affinity_list", others);
 
 		warn_of_irqs(exam, &census);
-		if (movable)
-			exam->finding.fix =
-				tg_format("`echo %s | tee /proc/irq/%s%s%s/smp_affinity_list`",
-					  others, several ? "{" : "", census.numbers,
-					  several ? "}" : "");
+		tg_shell_for_each(&exam->finding.command, command, census.roll.numbers,
+				  census.roll.count);
+		if (tg_cpuset_count(&defaults))
+			tg_shell_change(&exam->finding.command, exam->setting, &exam->cpus,
+					&exam->machine->housekeeping);
 	} else if (tg_blame(exam, &defaults)) {
 		tg_found(exam, TG_STATUS_WARN, "new interrupts may go to %s",
 			 tg_cpu_label(&exam->cpus).text);
@@ -231,8 +259,7 @@ void tg_check_irq_affinity(struct tg_exam *exam)
 	} else {
 		tg_found(exam, TG_STATUS_UNKNOWN, "cannot read the affinities in /proc/irq");
 	}
-	free(census.roll.examples);
-	free(census.numbers);
+	roll_deinit(&census.roll);
 }
 
 void tg_check_managed_irqs(struct tg_exam *exam)
@@ -253,10 +280,9 @@ void tg_check_managed_irqs(struct tg_exam *exam)
 	} else {
 		warn_of_irqs(exam, &census);
 		if (machine->kernel && machine->kernel < TG_KERNEL(5, 6))
-			exam->finding.fix = tg_strdup("do no disk I/O during a run");
+			tg_advise(exam, "do no disk I/O during a run");
 		else
 			tg_wish_cpus(exam, "isolcpus=managed_irq,");
 	}
-	free(census.roll.examples);
-	free(census.numbers);
+	roll_deinit(&census.roll);
 }

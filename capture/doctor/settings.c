@@ -28,28 +28,29 @@ static char *read_choice(const char *root, const char *path)
 
 void tg_check_value(struct tg_exam *exam)
 {
-	const struct tg_check *check = exam->check;
+	const struct tg_setting *setting = exam->setting;
 	TG_FREE char *worst = NULL;
 	struct tg_cpuset bad = {};
 	bool unreadable = false;
 
 	tg_for_each_cpu(cpu, &exam->cpus) {
-		TG_FREE char *path = tg_expand(check->path, cpu_number, &cpu);
+		TG_FREE char *path = tg_expand(setting->path, cpu_number, &cpu);
 		TG_FREE char *value = read_choice(exam->root, path);
 
 		if (!value) {
 			tg_unreadable(exam, path);
 			unreadable = true;
-		} else if (!tg_matches(check->good, value)) {
+		} else if (!tg_matches(setting->good, value)) {
 			tg_cpuset_add(&bad, cpu);
 			free(worst);
 			worst = tg_take(value);
 		} else if (!unreadable) {
-			tg_found(exam, TG_STATUS_OK, "%s is %.40s", check->label, value);
+			tg_found(exam, TG_STATUS_OK, "%s is %.40s", setting->label, value);
 		}
 	}
 	if (tg_blame(exam, &bad))
-		tg_found(exam, TG_STATUS_WARN, "%s is %.40s: %s", check->label, worst, check->harm);
+		tg_found(exam, TG_STATUS_WARN, "%s is %.40s: %s", setting->label, worst,
+			 setting->harm);
 }
 
 /* Both watchdogs keep to one mask, which leaves out nohz_full CPUs from the start. */
@@ -123,7 +124,7 @@ void tg_check_rt_throttling(struct tg_exam *exam)
 {
 	int64_t period = tg_sysroot_number(exam->root, "/proc/sys/kernel/sched_rt_period_us");
 
-	if (period > 0 && tg_sysroot_number(exam->root, "%s", exam->check->path) >= period)
+	if (period > 0 && tg_sysroot_number(exam->root, "%s", exam->setting->path) >= period)
 		tg_found(exam, TG_STATUS_OK, "real-time tasks may use the whole period");
 	else
 		tg_check_value(exam);
@@ -145,7 +146,9 @@ void tg_check_vmstat(struct tg_exam *exam)
 {
 	struct tg_cpuset spared = exam->machine->isolated;
 
-	tg_cpuset_or(&spared, &exam->machine->nohz_full);
+	/* cpu_is_isolated() counts nohz_full in 6.12, and no longer in 7.3. */
+	if (exam->machine->kernel < TG_KERNEL(7, 0))
+		tg_cpuset_or(&spared, &exam->machine->nohz_full);
 	if (exam->machine->kernel >= TG_KERNEL(6, 5) && !tg_blame_all_but(exam, &spared))
 		tg_found(exam, TG_STATUS_OK, "this kernel spares isolated CPUs");
 	else
@@ -167,16 +170,16 @@ void tg_check_swap(struct tg_exam *exam)
 /* Neither value is wrong: a fixed layout repeats, but may be a lucky or an unlucky one. */
 void tg_check_aslr(struct tg_exam *exam)
 {
-	int64_t level = tg_sysroot_number(exam->root, "%s", exam->check->path);
+	int64_t level = tg_sysroot_number(exam->root, "%s", exam->setting->path);
 
 	if (level == TG_UNKNOWN)
-		tg_unreadable(exam, exam->check->path);
+		tg_unreadable(exam, exam->setting->path);
 	else if (level)
 		tg_found(exam, TG_STATUS_OK, "on: layout, and so speed, may vary between runs");
 	else
 		tg_found(exam, TG_STATUS_OK, "off: runs repeat one layout, which may be biased");
 	if (level > 0)
-		exam->finding.fix = tg_strdup("to compare, start the program with `setarch -R`");
+		tg_advise(exam, exam->setting->change);
 }
 
 void tg_check_tracing(struct tg_exam *exam)
@@ -184,22 +187,20 @@ void tg_check_tracing(struct tg_exam *exam)
 	TG_FREE char *lockdown = read_choice(exam->root, "/sys/kernel/security/lockdown");
 	TG_FREE char *folder = tg_format("%s" TRACING_DIR, exam->root);
 	TG_FREE char *instances = tg_format("%s/instances", folder);
-	const char *fix = NULL;
 
 	if (tg_matches("confidentiality", lockdown)) {
 		tg_found(exam, TG_STATUS_WARN, "kernel lockdown forbids tracing, even to root");
-		fix = "boot with lockdown=integrity, or without Secure Boot";
+		tg_advise(exam, "boot with lockdown=integrity, or without Secure Boot");
 	} else if (access(instances, *exam->root ? F_OK : W_OK) == 0) {
 		tg_found(exam, TG_STATUS_OK, "tracefs is mounted%s",
 			 *exam->root ? "" : " and writable");
 	} else if (errno != ENOENT) {
 		tg_found(exam, TG_STATUS_WARN, "this user cannot trace: %s", strerror(errno));
-		fix = "run `tracegap record` as root, outside any container";
 	} else if (access(folder, F_OK) == 0) {
 		tg_found(exam, TG_STATUS_WARN, "tracefs is not mounted");
-		fix = "`mount -t tracefs tracefs " TRACING_DIR "`";
+		tg_advise(exam, "mount it");
+		tg_shell_add(&exam->finding.command, "mount -t tracefs tracefs " TRACING_DIR);
 	} else {
 		tg_unreadable(exam, TRACING_DIR);
 	}
-	exam->finding.fix = fix ? tg_strdup(fix) : NULL;
 }

@@ -1,93 +1,46 @@
-/* Every check, in the order of the harm that it usually finds. */
+/* The settings whose check takes more than comparing a file with good values. */
+#include <string.h>
+
 #include "capture/doctor/check.h"
 
-/* A sysctl, with the value that cures it first among the good ones. */
-#define SYSCTL(folder, name, cure, also_good)                                                   \
-	.path = "/proc/sys/" folder "/" name, .label = folder "." name, .good = cure also_good, \
-	.fix = "`sysctl " folder "." name "=" cure "`"
-
-const struct tg_check tg_checks[] = {
-	{ "housekeeping", tg_check_housekeeping, .fix = "run the program on CPU {cpus}" },
-	{ "nohz-full", tg_check_nohz_full, .fix = "boot with {boot}" },
-	{ "isolated", tg_check_isolated, .fix = "boot with {boot}" },
-	{ "other-tasks", tg_check_other_tasks,
-	  .fix = "run `taskset -apc {others} PID` for each; isolcpus= moves all that are not pinned" },
+static const struct {
+	const char *id;
+	void (*run)(struct tg_exam *exam);
+} checks[] = {
+	{ "aslr", tg_check_aslr },
 	{ "cpu-quota", tg_check_cpu_quota },
-	{ "irq-affinity", tg_check_irq_affinity,
-	  .fix = "`echo {mask} >/proc/irq/default_smp_affinity`" },
-	{ "irqbalance", tg_check_irqbalance, .fix = "`systemctl stop irqbalance`" },
-	{ "managed-irqs", tg_check_managed_irqs, .fix = "boot with {boot}" },
-	{ "clocksource", tg_check_value,
-	  .path = "/sys/devices/system/clocksource/clocksource0/current_clocksource",
-	  .label = "the clocksource",
-	  .good = "tsc|kvm-clock|xen|hyperv_clocksource_tsc_page|arch_sys_counter|timebase|tod|"
-		  "riscv_clocksource",
-	  .harm = "clock_gettime() leaves the vDSO for a syscall, or is coarse",
-	  .fix = "dmesg says why the kernel gave up a better one; on x86, tsc=reliable overrules it" },
-	{ "governor", tg_check_value, .path = TG_CPU_DIR "/cpu{cpu}/cpufreq/scaling_governor",
-	  .label = "the governor", .good = "performance|userspace",
-	  .harm = "the clock follows the load",
-	  .fix = "`echo performance | tee " TG_CPU_DIR "/cpu{each}/cpufreq/scaling_governor`" },
-	{ "turbo", tg_check_turbo },
-	{ "smt", tg_check_smt, .fix = "`echo 0 | tee " TG_CPU_DIR "/cpu{each}/online`" },
-	{ "hypervisor", tg_check_hypervisor,
-	  .fix = "pin and isolate the vCPU threads on the host, or use bare metal" },
-	{ "power", tg_check_power, .fix = "plug the machine in" },
-	{ "thermal", tg_check_value,
-	  .path = TG_CPU_DIR "/cpu{cpu}/thermal_throttle/core_throttle_count",
-	  .label = "core_throttle_count", .good = "0", .harm = "heat has slowed the CPU since boot",
-	  .fix = "if the count rises during a run, improve the cooling or lower the frequency" },
-	{ "workqueues", tg_check_workqueues,
-	  .fix = "`echo {mask} >/sys/devices/virtual/workqueue/cpumask`" },
-	{ "rcu-offload", tg_check_rcu_offload,
-	  .fix = "boot with {boot}, which nohz_full= implies" },
-	{ "numa-balancing", tg_check_value, SYSCTL("kernel", "numa_balancing", "0", ""),
-	  .harm = "scans unmap the program's pages" },
-	{ "thp", tg_check_value, .path = "/sys/kernel/mm/transparent_hugepage/enabled",
-	  .label = "transparent_hugepage", .good = "madvise|never",
-	  .harm = "khugepaged interrupts CPUs to merge pages",
-	  .fix = "`echo madvise >/sys/kernel/mm/transparent_hugepage/enabled`" },
-	{ "swap", tg_check_swap, .fix = "call mlockall() in the program, or run `swapoff -a`" },
-	{ "ksm", tg_check_value, .path = "/sys/kernel/mm/ksm/run", .label = "ksm/run",
-	  .good = "0|2", .harm = "ksmd write-protects and merges pages",
-	  .fix = "`echo 0 >/sys/kernel/mm/ksm/run`" },
-	{ "watchdog", tg_check_watchdog, .path = "/proc/sys/kernel/watchdog",
-	  .label = "kernel.watchdog", .good = "0", .harm = "a timer fires every 4 seconds",
-	  .fix = "`sysctl kernel.watchdog_cpumask={others}`" },
-	{ "nmi-watchdog", tg_check_watchdog, SYSCTL("kernel", "nmi_watchdog", "0", ""),
-	  .harm = "it sends NMIs, and occupies a counter" },
-	{ "tsc-watchdog", tg_check_tsc_watchdog, .fix = "boot with {boot}" },
-	{ "idle-states", tg_check_idle_states,
-	  .fix = "`echo 10 | tee " TG_CPU_DIR "/cpu{each}/power/pm_qos_resume_latency_us`" },
-	{ "timer-migration", tg_check_value, SYSCTL("kernel", "timer_migration", "1", ""),
-	  .harm = "timers stay on the CPU that armed them" },
-	{ "vmstat", tg_check_vmstat, SYSCTL("vm", "stat_interval", "120", "|[1-9][0-9]*"),
-	  .harm = "a kworker sums memory counters that often" },
-	{ "compaction", tg_check_value, SYSCTL("vm", "compaction_proactiveness", "0", ""),
-	  .harm = "kcompactd may move the program's pages" },
-	{ "rcu-expedited", tg_check_value, .path = "/sys/kernel/rcu_normal", .label = "rcu_normal",
-	  .good = "1", .harm = "mounts and network changes send IPIs",
-	  .fix = "`echo 1 >/sys/kernel/rcu_normal`" },
-	{ "mce-poll", tg_check_mce_poll,
-	  .path = "/sys/devices/system/machinecheck/machinecheck0/check_interval",
-	  .label = "check_interval", .good = "0", .harm = "a timer polls for hardware errors",
-	  .fix = "`echo 0 >/sys/devices/system/machinecheck/machinecheck0/check_interval`" },
-	{ "rt-throttling", tg_check_rt_throttling,
-	  SYSCTL("kernel", "sched_rt_runtime_us", "-1", ""),
-	  .harm = "a real-time program may be stopped each second" },
-	{ "fair-server", tg_check_fair_server,
-	  .path = "/sys/kernel/debug/sched/fair_server/cpu{cpu}/runtime",
-	  .label = "the fair server's runtime", .good = "0",
-	  .harm = "normal tasks can displace a real-time program",
-	  /* While the sysctl limits bandwidth, the write can fail with EBUSY on an isolated CPU. */
-	  .fix = "`sysctl kernel.sched_rt_runtime_us=-1; "
-		 "echo 0 | tee /sys/kernel/debug/sched/fair_server/cpu{each}/runtime`" },
-	{ "aslr", tg_check_aslr, .path = "/proc/sys/kernel/randomize_va_space" },
+	{ "fair-server", tg_check_fair_server },
+	{ "housekeeping", tg_check_housekeeping },
+	{ "hypervisor", tg_check_hypervisor },
+	{ "idle-states", tg_check_idle_states },
+	{ "irq-affinity", tg_check_irq_affinity },
+	{ "irqbalance", tg_check_irqbalance },
+	{ "isolated", tg_check_isolated },
+	{ "managed-irqs", tg_check_managed_irqs },
+	{ "mce-poll", tg_check_mce_poll },
+	{ "nmi-watchdog", tg_check_watchdog },
+	{ "nohz-full", tg_check_nohz_full },
+	{ "other-tasks", tg_check_other_tasks },
+	{ "power", tg_check_power },
+	{ "rcu-offload", tg_check_rcu_offload },
+	{ "rt-throttling", tg_check_rt_throttling },
+	{ "smt", tg_check_smt },
+	{ "swap", tg_check_swap },
 	{ "tracing", tg_check_tracing },
-	{ "function-tracer", tg_check_value, SYSCTL("kernel", "ftrace_enabled", "1", ""),
-	  .harm = "the function tracer records nothing" },
-	{ "kernel-symbols", tg_check_value, SYSCTL("kernel", "kptr_restrict", "1", "|0"),
-	  .harm = "even root cannot name the functions in a recording" },
+	{ "tsc-watchdog", tg_check_tsc_watchdog },
+	{ "turbo", tg_check_turbo },
+	{ "vmstat", tg_check_vmstat },
+	{ "watchdog", tg_check_watchdog },
+	{ "workqueues", tg_check_workqueues },
 };
 
-const size_t tg_check_count = ARRAY_SIZE(tg_checks);
+void tg_check(struct tg_exam *exam)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(checks); i++) {
+		if (strcmp(checks[i].id, exam->setting->id) == 0) {
+			checks[i].run(exam);
+			return;
+		}
+	}
+	tg_check_value(exam);
+}

@@ -1,28 +1,31 @@
 #include "reports/cures/cure.h"
 
-#include <ctype.h>
 #include <string.h>
 
 #include "core/cpuset.h"
+#include "core/escape.h"
 #include "core/pattern.h"
 #include "model/audit.h"
 #include "model/boot.h"
+#include "model/shell.h"
 #include "reports/cures/rules.h"
 
+#define MAX_PIDS 12
+#define DEBUGFS "/sys/kernel/debug"
+
 const struct tg_cure_group *const tg_cure_groups[] = {
-	&tg_tick_cures,
-	&tg_scheduler_cures,
-	&tg_memory_cures,
-	&tg_system_cures,
-	&tg_program_cures,
-	&tg_general_cures,
-	NULL,
+	&tg_tick_cures,	  &tg_scheduler_cures, &tg_memory_cures,
+	&tg_system_cures, &tg_program_cures,   &tg_delay_cures,
+	&tg_guest_cures,  &tg_general_cures,   NULL,
 };
 
 /* A cause, and what the trace tells of the machine. */
 struct scene {
+	const struct tg_analysis *analysis;
 	const struct tg_result *result;
 	const struct tg_cause *cause;
+	const struct tg_wait *wait; /* if that is what the cause stands for */
+	int cpu; /* where it struck */
 	const struct tg_recording *recording; /* all zero if there is none */
 	const char *arch; /* or NULL */
 	int kernel; /* or 0 */
@@ -49,6 +52,21 @@ static unsigned int tick_circumstance(const struct scene *scene)
 	return scene->result->edges >= TG_EDGES_CONTEXT_TRACKING ? TG_IF_TICKLESS : 0;
 }
 
+static unsigned int wait_circumstances(const struct tg_wait *wait)
+{
+	unsigned int found = wait->inversion ? TG_IF_INVERSION : 0;
+
+	if (!wait->link_count)
+		return found;
+	if (wait->chain[0].held)
+		found |= TG_IF_HELD;
+	if (wait->chain[0].doing == TG_DOING_WAITING)
+		found |= TG_IF_WAKER_SLEPT;
+	if (wait->chain[0].doing == TG_DOING_PREEMPTED)
+		found |= TG_IF_WAKER_PREEMPTED;
+	return found;
+}
+
 static unsigned int find_circumstances(const struct scene *scene)
 {
 	const struct tg_result *result = scene->result;
@@ -56,22 +74,26 @@ static unsigned int find_circumstances(const struct scene *scene)
 
 	if (result->cpu == 0 && found != TG_IF_TICKLESS)
 		found |= TG_IF_BOOT_CPU;
-	if (result->real_time)
-		found |= TG_IF_REAL_TIME;
-	if (result->deadline)
-		found |= TG_IF_DEADLINE;
+	if (result->cpu_count > 1)
+		found |= TG_IF_UNPINNED;
 	if (result->functions && !result->has_irq_events)
 		found |= TG_IF_ONLY_FUNCTIONS;
-	if (scene->cause->outranked_target)
-		found |= TG_IF_OUTRANKED;
-	if (scene->kernel)
-		found |= scene->kernel >= TG_KERNEL(6, 12) ? TG_IF_FAIR_SERVER :
-							     TG_IF_NO_FAIR_SERVER;
 	if (has_cause(result, TG_KIND_TASK, "*") || has_cause(result, TG_KIND_WORK, "*"))
 		found |= TG_IF_SHARED;
-	if (scene->cause->in_program || (result->comm && scene->cause->name == result->comm))
+	if (scene->cause->in_program)
 		found |= TG_IF_KIN;
-	return found;
+	return scene->wait ? found | wait_circumstances(scene->wait) : found;
+}
+
+/* The timer of a sleeper on a tickless CPU usually fires on another. */
+static int find_cpu(const struct tg_result *result, const struct tg_cause *cause)
+{
+	const struct tg_wakeups *wakeups = &result->wakeups;
+
+	if (cause->kind == TG_KIND_TIMER_DELAY && wakeups->listed &&
+	    wakeups->longest->waker.known && wakeups->longest->waker.direct.cpu >= 0)
+		return wakeups->longest->waker.direct.cpu;
+	return result->cpu;
 }
 
 static bool actor_matches(const char *patterns, const struct tg_actor *actor)
@@ -103,65 +125,113 @@ static bool rule_matches(const struct tg_cure_rule *rule, const struct scene *sc
 					 NULL;
 
 	return rule->kinds >> scene->cause->kind & 1 &&
+	       (!rule->whys || rule->whys >> scene->cause->why & 1) &&
+	       (!rule->waits || (scene->wait && rule->waits >> scene->wait->type & 1)) &&
 	       !(rule->circumstances & ~scene->circumstances) &&
 	       (!rule->names || tg_matches(rule->names, tg_name_text(scene->cause->name))) &&
 	       (!rule->senders || sender_matches(rule->senders, scene->cause)) &&
 	       (!rule->dependency || tg_matches(rule->dependency, dependency));
 }
 
-/* Without an audit, the lowest CPU that is no target is the one that surely exists. */
-static void find_housekeeping(const struct scene *scene, struct tg_cpuset *cpus)
+/* Without an audit, the CPUs that surely exist are CPU 0 and those that the trace shows. */
+static struct tg_cpuset find_housekeeping(const struct scene *scene)
 {
+	const struct tg_analysis *analysis = scene->analysis;
 	const char *list = scene->recording->housekeeping;
-	TG_AUTO(tg_error) *error = tg_cpuset_parse_list(list ? list : "", cpus);
+	struct tg_cpuset cpus;
+	TG_AUTO(tg_error) *error = tg_cpuset_parse_list(list ? list : "", &cpus);
 
-	if (error)
-		*cpus = (struct tg_cpuset){};
-	tg_cpuset_remove(cpus, scene->result->cpu < 0 ? 0 : scene->result->cpu);
-	if (!tg_cpuset_count(cpus))
-		tg_cpuset_add(cpus, scene->result->cpu == 0);
+	if (error || tg_cpuset_count(&cpus) == tg_cpuset_has(&cpus, scene->cpu)) {
+		cpus = (struct tg_cpuset){};
+		tg_cpuset_add(&cpus, 0);
+		for (size_t i = 0; i < analysis->cpu_count; i++) {
+			if (analysis->cpus[i].cpu >= 0 &&
+			    analysis->cpus[i].edges < TG_EDGES_CONTEXT_TRACKING)
+				tg_cpuset_add(&cpus, analysis->cpus[i].cpu);
+		}
+	}
+	if (scene->cpu >= 0)
+		tg_cpuset_remove(&cpus, scene->cpu);
+	return cpus;
 }
 
-/* A name comes from the trace and goes into a command: all that is not plain becomes a wildcard. */
-static char *name_pattern(const struct tg_name *name, char wildcard)
+/* A path with text from the trace in it, as one word that cannot leave its folder. Or NULL. */
+static char *quote_path(const char *path)
 {
-	char *pattern = tg_strdup(name ? name->text : "NAME");
+	return tg_matches("..|../*|*/..|*/../*", path) ? NULL : tg_escape_shell(path);
+}
 
-	for (char *c = pattern; *c; c++) {
-		if (!isalnum((unsigned char)*c) && *c != '_' && (*c != '-' || c == pattern))
-			*c = wildcard;
-	}
-	return pattern;
+/* The thread of an interrupt is named for its number. A handler has a folder in its interrupt's. */
+static char *find_irq_folder(const struct tg_cause *cause)
+{
+	const char *name = tg_name_text(cause->name);
+
+	if (cause->kind == TG_KIND_TASK && tg_matches("irq/[0-9]*", name))
+		return tg_format("%ld", strtol(name + strlen("irq/"), NULL, 10));
+	if (!name || tg_matches("|.|..|*/*", name))
+		return NULL;
+
+	TG_FREE char *word = tg_escape_shell(name);
+
+	return tg_format("*/%s/..", word);
+}
+
+static char *find_quota_file(const struct scene *scene)
+{
+	const struct tg_recorded_cgroup *cgroup =
+		tg_recording_cgroup(scene->recording, scene->result->pid);
+
+	if (!cgroup || !tg_matches("/*", cgroup->quota_path))
+		return NULL;
+
+	TG_FREE char *path = tg_format("/sys/fs/cgroup%s/cpu.max", cgroup->quota_path);
+
+	return quote_path(path);
+}
+
+/* NULL if the trace does not tell. */
+static char *find_value(const char *key, const struct scene *scene)
+{
+	if (tg_matches("cpu|cpus", key))
+		return scene->cpu < 0 ? NULL : tg_format("%d", scene->cpu);
+	if (strcmp(key, "irq") == 0)
+		return find_irq_folder(scene->cause);
+	if (strcmp(key, "quota") == 0)
+		return find_quota_file(scene);
+
+	struct tg_cpuset others = find_housekeeping(scene);
+
+	if (scene->cpu < 0 || !tg_cpuset_count(&others))
+		return NULL;
+	return strcmp(key, "mask") == 0 ? tg_cpuset_format_mask(&others) :
+					  tg_cpuset_format_list(&others);
 }
 
 struct wording {
 	const struct scene *scene;
 	const char *boot;
+	bool *has_gap;
 };
 
 static char *placeholder_value(const char *key, const void *context)
 {
 	const struct wording *wording = context;
-	const struct scene *scene = wording->scene;
-	struct tg_cpuset others;
 
-	if (strcmp(key, "cpu") == 0)
-		return scene->result->cpu < 0 ? tg_strdup("N") :
-						tg_format("%d", scene->result->cpu);
-	if (strcmp(key, "boot") == 0 && wording->boot)
-		return tg_boot_change(scene->recording->boot_line, wording->boot);
-	if (strcmp(key, "glob") == 0)
-		return name_pattern(scene->cause->name, '?');
-	if (strcmp(key, "regex") == 0)
-		return name_pattern(scene->cause->name, '.');
-	find_housekeeping(scene, &others);
-	return strcmp(key, "mask") == 0 ? tg_cpuset_format_mask(&others) :
-					  tg_cpuset_format_list(&others);
+	if (strcmp(key, "boot") == 0)
+		return tg_boot_change(wording->scene->recording->boot_line, wording->boot);
+	if (strcmp(key, "pid") == 0)
+		return tg_strdup("{pid}");
+
+	char *value = find_value(key, wording->scene);
+
+	*wording->has_gap |= !value;
+	return value ? value : tg_strdup("N");
 }
 
 static char *expand(const char *template, const char *boot, const struct scene *scene)
 {
-	return tg_expand(template, placeholder_value, &(struct wording){ scene, boot });
+	return tg_expand(template, placeholder_value,
+			 &(struct wording){ scene, boot, &(bool){ false } });
 }
 
 static bool check_is(const struct scene *scene, const char *id, enum tg_status status)
@@ -174,9 +244,63 @@ static bool check_is(const struct scene *scene, const char *id, enum tg_status s
 	return false;
 }
 
-static bool exists(const struct tg_remedy *remedy, const struct scene *scene)
+/* The tasks of a recorded COMMAND have ended with it. */
+static char *for_each_task(const char *command, const struct scene *scene)
 {
-	return (!scene->kernel || scene->kernel >= remedy->since) &&
+	const struct tg_cause *cause = scene->cause;
+	int pids[MAX_PIDS];
+	size_t count = 0;
+	char *lines = NULL;
+
+	for (size_t i = 0; i < cause->task_count && count < MAX_PIDS; i++) {
+		const struct tg_task_share *task = &cause->tasks[i];
+
+		if (task->pid > 0 && task->pid != scene->result->pid &&
+		    !(task->in_program && scene->recording->command))
+			pids[count++] = task->pid;
+	}
+	tg_shell_for_each(&lines, command, pids, count);
+	return lines;
+}
+
+static char *fill_command(const char *template, const struct scene *scene)
+{
+	bool has_gap = false;
+	TG_FREE char *command =
+		tg_expand(template, placeholder_value, &(struct wording){ scene, NULL, &has_gap });
+
+	if (has_gap)
+		return NULL;
+	return strstr(template, "{pid}") ? for_each_task(command, scene) : tg_take(command);
+}
+
+static char *change_setting(const struct tg_setting *setting, const struct scene *scene)
+{
+	struct tg_cpuset cpus = {}, others = find_housekeeping(scene);
+	const char *path = tg_setting_switch(setting);
+	char *lines = NULL;
+
+	if (scene->cpu >= 0)
+		tg_cpuset_add(&cpus, scene->cpu);
+	else if (tg_matches("*{cpu}*", path) || tg_matches("{*}", setting->value))
+		return NULL;
+	if (tg_matches("{*}", setting->value) && !tg_cpuset_count(&others))
+		return NULL;
+	if (tg_matches(DEBUGFS "/*", path) && !check_is(scene, setting->id, TG_STATUS_WARN))
+		tg_shell_add(&lines,
+			     "grep -q debugfs /proc/mounts || mount -t debugfs none " DEBUGFS);
+	tg_shell_change(&lines, setting, &cpus, &others);
+	return lines;
+}
+
+static bool applies(const struct tg_remedy *remedy, const struct scene *scene)
+{
+	unsigned int circumstances = scene->circumstances;
+
+	if (check_is(scene, remedy->check, TG_STATUS_WARN))
+		circumstances |= TG_IF_WARNED;
+	return !(remedy->circumstances & ~circumstances) &&
+	       (!scene->kernel || scene->kernel >= remedy->since) &&
 	       (!remedy->x86 || !scene->arch || tg_matches("x86*|i?86", scene->arch));
 }
 
@@ -190,28 +314,56 @@ static bool in_force(const struct tg_remedy *remedy, const char *boot, const str
 	       (remedy->with_nohz_full && scene->circumstances & TG_IF_TICKLESS);
 }
 
+struct tg_remedy tg_rule_remedy(const struct tg_cure_rule *rule, size_t index)
+{
+	const struct tg_setting *setting = tg_setting_find(rule->setting);
+	struct tg_remedy remedy = rule->remedies[index];
+
+	if (remedy.changes_setting) {
+		remedy.text = remedy.text ? remedy.text : setting->change;
+		remedy.risk = setting->risk;
+		remedy.boot = setting->boot;
+		remedy.check = setting->id;
+	}
+	return remedy;
+}
+
 /* The first remedy that is left to try, after a word on the last that is already in force. */
-static char *advise(const struct tg_cure_rule *rule, const struct scene *scene)
+static void advise(const struct tg_cure_rule *rule, const struct scene *scene, struct tg_cure *cure)
 {
 	TG_FREE char *preface = tg_strdup("");
 
-	for (const struct tg_remedy *remedy = rule->remedies;; remedy++) {
-		TG_FREE char *boot = remedy->boot ? expand(remedy->boot, NULL, scene) : NULL;
+	for (size_t i = 0; i < TG_REMEDIES && tg_is_remedy(&rule->remedies[i]); i++) {
+		struct tg_remedy remedy = tg_rule_remedy(rule, i);
+		TG_FREE char *boot = remedy.boot ? expand(remedy.boot, NULL, scene) : NULL;
 
-		if (!exists(remedy, scene))
+		if (!applies(&remedy, scene))
 			continue;
-		if (boot && scene->result->cpu == 0 && tg_matches("isolcpus=*", boot) &&
-		    tg_boot_isolates_tick(scene->recording->boot_line))
-			return tg_strdup(
-				"pin the program to an isolated CPU; the boot line cannot set CPU 0 apart");
-		if (!in_force(remedy, boot, scene)) {
-			TG_FREE char *text = expand(remedy->text, boot, scene);
-
-			return tg_format("%s%s", preface, text);
+		if (in_force(&remedy, boot, scene)) {
+			free(preface);
+			preface = remedy.already ? tg_format("%s; ", remedy.already) :
+						   tg_format("%s is already set; ", boot);
+			continue;
 		}
-		free(preface);
-		preface = remedy->already ? tg_format("%s; ", remedy->already) :
-					    tg_format("%s is already set; ", boot);
+		if (scene->cpu == 0 && tg_matches("isolcpus=*", boot)) {
+			if (remedy.command)
+				continue;
+			cure->text = tg_strdup("pin the program to a CPU other than 0, which no "
+					       "boot line sets apart");
+			return;
+		}
+
+		TG_FREE char *text = expand(remedy.text, boot, scene);
+
+		cure->text = tg_format("%s%s", preface, text);
+		if (remedy.command)
+			cure->command = fill_command(remedy.command, scene);
+		else if (remedy.changes_setting)
+			cure->command = change_setting(tg_setting_find(rule->setting), scene);
+		/* The risk of a pid is only in the command. */
+		if (cure->command || !tg_matches("*{pid}*", remedy.command))
+			cure->risk = remedy.risk;
+		return;
 	}
 }
 
@@ -226,31 +378,82 @@ static const struct tg_cure_rule *find_rule(const struct scene *scene)
 	return NULL;
 }
 
-bool tg_cure_find(const struct tg_analysis *analysis, const struct tg_result *result,
-		  const struct tg_cause *cause, struct tg_cure *ret)
+static bool find_cure(struct scene scene, struct tg_cure *ret)
 {
 	static const struct tg_recording no_recording;
-	const struct tg_input *input = analysis->input;
-	struct scene scene = {
-		.result = result,
-		.cause = cause,
-		.recording = input->recording ? input->recording : &no_recording,
-		.arch = analysis->arch ? analysis->arch : input->arch,
-		.kernel = tg_kernel_version(input->kernel_release),
-	};
+	const struct tg_input *input = scene.analysis->input;
 
+	scene.recording = input->recording ? input->recording : &no_recording;
+	scene.arch = scene.analysis->arch ? scene.analysis->arch : input->arch;
+	scene.kernel = tg_kernel_version(input->kernel_release);
+	scene.cpu = find_cpu(scene.result, scene.cause);
 	scene.circumstances = find_circumstances(&scene);
+
 	const struct tg_cure_rule *rule = find_rule(&scene);
 
 	*ret = (struct tg_cure){};
-	if (rule)
-		*ret = (struct tg_cure){ rule->id, rule->title, rule->explanation,
-					 advise(rule, &scene), rule->cost };
-	return rule != NULL;
+	if (!rule)
+		return false;
+	*ret = (struct tg_cure){ rule->id, rule->title, rule->explanation, rule->setting,
+				 .cost = rule->cost };
+	advise(rule, &scene, ret);
+	return ret->text != NULL;
+}
+
+/* For an analysis that gives neither the reason nor the tasks of a cause. */
+static struct tg_cause complete(const struct tg_analysis *analysis, const struct tg_result *result,
+				struct tg_cause cause, struct tg_task_share *task)
+{
+	int kernel = tg_kernel_version(analysis->input->kernel_release);
+
+	if (cause.kind == TG_KIND_THROTTLE)
+		cause.why = result->deadline  ? TG_WHY_DEADLINE :
+			    result->real_time ? TG_WHY_RT_LIMIT :
+						TG_WHY_QUOTA;
+	else if (cause.outranked_target)
+		cause.why = !kernel		       ? TG_WHY_LIMIT_OR_SERVER :
+			    kernel >= TG_KERNEL(6, 12) ? TG_WHY_FAIR_SERVER :
+							 TG_WHY_RT_LIMIT;
+	for (size_t i = 0; i < result->listed_interruptions && !cause.task_count; i++) {
+		if (result->interruptions[i].occurrence.name == cause.name) {
+			*task = (struct tg_task_share){ result->interruptions[i].pid,
+							.in_program = cause.in_program };
+			cause.tasks = task;
+			cause.task_count = 1;
+		}
+	}
+	return cause;
+}
+
+bool tg_cure_find(const struct tg_analysis *analysis, const struct tg_result *result,
+		  const struct tg_cause *cause, struct tg_cure *ret)
+{
+	struct tg_task_share task;
+	struct tg_cause whole =
+		result->cpu_count ? *cause : complete(analysis, result, *cause, &task);
+
+	return find_cure((struct scene){ analysis, result, &whole }, ret);
+}
+
+bool tg_cure_find_wait(const struct tg_analysis *analysis, const struct tg_result *result,
+		       const struct tg_wait *wait, struct tg_cure *ret)
+{
+	const struct tg_cause cause = { TG_KIND_WAIT, .name = wait->name };
+
+	return find_cure((struct scene){ analysis, result, &cause, wait }, ret);
+}
+
+bool tg_cure_find_lead(const struct tg_analysis *analysis, const struct tg_result *result,
+		       struct tg_cure *ret)
+{
+	*ret = (struct tg_cure){};
+	if (result->lead.wait)
+		return tg_cure_find_wait(analysis, result, result->lead.wait, ret);
+	return result->lead.cause && tg_cure_find(analysis, result, result->lead.cause, ret);
 }
 
 void tg_cure_deinit(struct tg_cure *cure)
 {
-	free(cure->text);
-	cure->text = NULL;
+	free(tg_take(cure->text));
+	free(tg_take(cure->command));
 }

@@ -25,22 +25,23 @@ static const struct tg_cure_rule rules[] = {
 		.names = "<...>|pid [0-9]*",
 		.explanation = "Another task took its turn on this CPU, and the trace has lost "
 			       "its name.",
-		.remedies[0] = { "`tracegap doctor -c {cpu}` lists the tasks that may run there, "
-				 "and `tracegap record` keeps their names" },
-		.cost = "None.",
+		.setting = "other-tasks",
+		.remedies[0] = { "move it off CPU {cpu}", TG_MOVE_TASK },
+		.cost = "The housekeeping CPUs carry it.",
 	},
 	{
 		.id = "task",
 		.title = "competing task",
 		.kinds = TG_KIND_BIT(TASK),
 		.explanation = "Another task was allowed on this CPU and took its turn.",
-		.remedies[0] = { "run `pgrep -wx {regex} | xargs -rn1 taskset -pc {others}`, or "
-				 "boot with {boot}",
+		.setting = "other-tasks",
+		.remedies[0] = { "pin the program to CPU {cpu}, and move this task off it",
+				 TG_MOVE_TASK, .circumstances = TG_IF_UNPINNED },
+		.remedies[1] = { "boot with {boot}, or move it off CPU {cpu} now", TG_MOVE_TASK,
 				 .boot = "isolcpus=domain,{cpu}", .check = "isolated",
 				 .already = "the CPU is already isolated" },
-		.remedies[1] = { "unpin it: `pgrep -wx {regex} | xargs -rn1 taskset -pc "
-				 "{others}`" },
-		.cost = "Every task of that name moves, and the housekeeping CPUs carry it.",
+		.remedies[2] = { "move it off CPU {cpu}", TG_MOVE_TASK },
+		.cost = "The housekeeping CPUs carry it.",
 	},
 	{
 		.id = "timer-interrupt",
@@ -49,10 +50,8 @@ static const struct tg_cure_rule rules[] = {
 		.names =
 			"local_timer|arch_timer|hyperv_stimer0|timer[0-9]*|TIMER|HRTIMER|run_timer_softirq",
 		.explanation = "The CPU's timer fired, and the trace does not show for whom. It "
-			       "is most often the tick.",
-		.remedies[0] = { "`tracegap record -c {cpu}` names the timer, and says whether "
-				 "the tick can stop" },
-		.cost = "None.",
+			       "is most often the tick; tracegap record names the timer.",
+		.setting = "nohz-full",
 	},
 	{
 		.id = "timer",
@@ -60,11 +59,10 @@ static const struct tg_cure_rule rules[] = {
 		.kinds = TG_KIND_BIT(TIMER),
 		.explanation = "A timer usually fires on the CPU that armed it, even long after "
 			       "that code has left.",
-		.remedies[0] = { "keep whoever arms it off CPU {cpu}, and allow timers to move: "
-				 "`sysctl kernel.timer_migration=1`",
-				 .check = "timer-migration", .already = "timers already migrate" },
-		.remedies[1] = { "keep whoever arms it off CPU {cpu}; taking the CPU off line "
-				 "and back moves old timers" },
+		.setting = "timer-migration",
+		.remedies[0] = { "keep whoever arms it off CPU {cpu}, and let timers move",
+				 .changes_setting = true, .circumstances = TG_IF_WARNED },
+		.remedies[1] = { "keep whoever arms it off CPU {cpu}" },
 		.cost = "Timers that are pinned to the CPU stay.",
 	},
 	{
@@ -75,9 +73,10 @@ static const struct tg_cure_rule rules[] = {
 		.explanation =
 			"A device's interrupt is routed to this CPU. The trace names only the "
 			"driver's function.",
-		.remedies
-			[0] = { "find the IRQ that counts up for CPU {cpu} in /proc/interrupts, "
-				"write {others} to /proc/irq/N/smp_affinity_list, and stop irqbalance" },
+		.setting = "irq-affinity",
+		.remedies[0] = { "move the interrupt that counts up for CPU {cpu} in "
+				 "/proc/interrupts; this lists those that may go there",
+				 .command = "tracegap doctor -c {cpu}" },
 		.cost = "The housekeeping CPUs take the interrupt.",
 	},
 	{
@@ -85,8 +84,9 @@ static const struct tg_cure_rule rules[] = {
 		.title = "device interrupt",
 		.kinds = TG_KIND_BIT(IRQ),
 		.explanation = "A device's interrupt is routed to this CPU.",
-		.remedies[0] = { "run `echo {others} | tee "
-				 "/proc/irq/*/{glob}/../smp_affinity_list`, and stop irqbalance" },
+		.setting = "irq-affinity",
+		.remedies[0] = { "move it off CPU {cpu}, and keep irqbalance from moving it back",
+				 .command = "echo {others} >/proc/irq/{irq}/smp_affinity_list" },
 		.cost = "The housekeeping CPUs take the interrupt.",
 	},
 	{
@@ -95,10 +95,8 @@ static const struct tg_cure_rule rules[] = {
 		.kinds = TG_KIND_BIT(IPI),
 		.names = "call_function*|Function call interrupts|IPI",
 		.explanation = "Another CPU had this one run a function, and the trace does not "
-			       "show which.",
-		.remedies[0] = { "`tracegap record -c {cpu}` names the function and its sender, "
-				 "given the function tracer or Linux 6.5" },
-		.cost = "The function tracer lengthens kernel time.",
+			       "show which. tracegap record names it and its sender, given the "
+			       "function tracer or Linux 6.5.",
 	},
 	{
 		.id = "ipi",
@@ -116,9 +114,6 @@ static const struct tg_cure_rule rules[] = {
 		.names = "irq_work",
 		.explanation = "The trace does not show which work this was. On a tickless CPU it "
 			       "is most often the kick that restarts the tick.",
-		.remedies[0] = { "cure the timer, task or tick that follows it on CPU {cpu}; "
-				 "`tracegap record` with the function tracer names it" },
-		.cost = "The function tracer lengthens kernel time.",
 	},
 	{
 		.id = "irq-work",
@@ -136,9 +131,6 @@ static const struct tg_cure_rule rules[] = {
 		.kinds = TG_KIND_BIT(SOFTIRQ),
 		.explanation = "An interrupt or syscall on this CPU left work to be done "
 			       "afterwards.",
-		.remedies[0] = { "cure the interrupt or syscall that comes just before it on CPU "
-				 "{cpu}" },
-		.cost = "That of the other cure.",
 	},
 	{
 		.id = "nmi",
@@ -155,12 +147,14 @@ static const struct tg_cure_rule rules[] = {
 		.kinds = TG_KIND_BIT(WORK),
 		.explanation = "Unbound work follows the workqueue mask. Work that is queued on "
 			       "or for one CPU stays there.",
-		.remedies[0] = { "run `echo {mask} >/sys/devices/virtual/workqueue/cpumask`; if "
-				 "it stays, idle the driver or sender that queues it",
-				 .check = "workqueues",
+		.setting = "workqueues",
+		.remedies[0] = { "idle the driver or sender that queues it or, if the work is "
+				 "unbound, keep it off CPU {cpu}",
+				 .changes_setting = true,
 				 .already = "the workqueue mask is already set" },
-		.remedies[1] = { "this work is tied to CPU {cpu}, so idle the driver or sender "
-				 "that queues it" },
+		.remedies
+			[1] = { "this work is tied to CPU {cpu}, so idle the driver or sender that "
+				"queues it" },
 		.cost = "The housekeeping CPUs do the work, or the device is out of use.",
 	},
 	{
@@ -169,8 +163,9 @@ static const struct tg_cure_rule rules[] = {
 		.kinds = TG_KIND_BIT(HIDDEN),
 		.explanation = "The CPU stopped with no kernel record: a frequency change, "
 			       "firmware (SMI), a hypervisor or an SMT sibling.",
-		.remedies[0] = { "`tracegap doctor -c {cpu}` checks turbo, the SMT sibling and "
-				 "the hypervisor; change one at a time and run again" },
+		.remedies[0] = { "check turbo, the SMT sibling and the hypervisor, then change one "
+				 "at a time and run again",
+				 .command = "tracegap doctor -c {cpu}" },
 		.cost = "A lower peak speed, or fewer CPUs.",
 	},
 };

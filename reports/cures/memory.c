@@ -9,12 +9,12 @@ static const struct tg_cure_rule rules[] = {
 		.senders = "khugepaged|collapse_huge_page",
 		.explanation = "khugepaged merges small pages into huge ones, and interrupts CPUs "
 			       "to flush the old mappings.",
-		.remedies[0] = { "run `echo madvise "
-				 ">/sys/kernel/mm/transparent_hugepage/enabled`",
-				 .boot = "transparent_hugepage=madvise", .check = "thp",
+		.setting = "thp",
+		.remedies[0] = { .changes_setting = true,
 				 .already = "huge pages are already limited" },
-		.remedies[1] = { "drop MADV_HUGEPAGE, or touch such memory before timing so that "
-				 "it is huge from the start" },
+		.remedies
+			[1] = { "drop MADV_HUGEPAGE, or touch such memory before timing so that it "
+				"is huge from the start" },
 		.cost = "More TLB misses in programs that do not ask for huge pages.",
 	},
 	{
@@ -24,12 +24,12 @@ static const struct tg_cure_rule rules[] = {
 		.senders = "kcompactd*|compact_zone|sysctl_compaction_handler",
 		.explanation = "Compaction moves the program's pages to make large free blocks, "
 			       "and flushes their mappings.",
-		.remedies[0] = { "run `sysctl vm.compaction_proactiveness=0`",
-				 .check = "compaction",
+		.setting = "compaction",
+		.remedies[0] = { .changes_setting = true,
 				 .already = "proactive compaction is already off",
 				 .since = TG_KERNEL(5, 9) },
-		.remedies[1] = { "call mlockall(), and run `sysctl "
-				 "vm.compact_unevictable_allowed=0`" },
+		.remedies[1] = { "call mlockall(), and keep locked pages from being moved",
+				 .command = "sysctl vm.compact_unevictable_allowed=0" },
 		.cost = "Huge pages get harder to allocate.",
 	},
 	{
@@ -48,7 +48,8 @@ static const struct tg_cure_rule rules[] = {
 		.kinds = TG_KIND_BIT(IPI) | TG_KIND_BIT(WORK),
 		.senders = "ksmd|ksm_scan_thread",
 		.explanation = "ksmd write-protects and merges equal pages.",
-		.remedies[0] = { "run `echo 0 >/sys/kernel/mm/ksm/run`", .check = "ksm",
+		.setting = "ksm",
+		.remedies[0] = { .changes_setting = true,
 				 .already = "merging was off at the start" },
 		.remedies[1] = { "drop MADV_MERGEABLE" },
 		.cost = "Equal pages take memory twice.",
@@ -60,8 +61,8 @@ static const struct tg_cure_rule rules[] = {
 		.senders = "task_numa_work|change_prot_numa|do_numa_page",
 		.explanation = "NUMA balancing unmaps pages now and then to learn which node uses "
 			       "them.",
-		.remedies[0] = { "run `sysctl kernel.numa_balancing=0`",
-				 .boot = "numa_balancing=disable", .check = "numa-balancing",
+		.setting = "numa-balancing",
+		.remedies[0] = { .changes_setting = true,
 				 .already = "balancing was off at the start" },
 		.remedies[1] = { "bind the memory with numactl --membind" },
 		.cost = "You have to place memory yourself, as with numactl.",
@@ -73,8 +74,8 @@ static const struct tg_cure_rule rules[] = {
 		.names = "task_numa_work|do_numa_page",
 		.explanation = "NUMA balancing scans the program's memory in the program's own "
 			       "time, and makes it fault on those pages.",
-		.remedies[0] = { "run `sysctl kernel.numa_balancing=0`",
-				 .boot = "numa_balancing=disable", .check = "numa-balancing",
+		.setting = "numa-balancing",
+		.remedies[0] = { .changes_setting = true,
 				 .already = "balancing was off at the start" },
 		.remedies[1] = { "bind the memory with numactl --membind" },
 		.cost = "You have to place memory yourself, as with numactl.",
@@ -123,9 +124,8 @@ static const struct tg_cure_rule rules[] = {
 		.names = "tlb_remove_table_smp_sync",
 		.explanation = "Before it frees a page table, the kernel may interrupt every CPU. "
 			       "khugepaged does so for each collapse, in any process.",
-		.remedies[0] = { "run `echo madvise "
-				 ">/sys/kernel/mm/transparent_hugepage/enabled`",
-				 .boot = "transparent_hugepage=madvise", .check = "thp",
+		.setting = "thp",
+		.remedies[0] = { .changes_setting = true,
 				 .already = "huge pages are already limited" },
 		.remedies[1] = { "keep processes that use MADV_HUGEPAGE quiet during a run" },
 		.cost = "More TLB misses in programs that do not ask for huge pages.",
@@ -159,7 +159,8 @@ static const struct tg_cure_rule rules[] = {
 		.names = "vmstat_update|vmstat_shepherd",
 		.explanation = "Each second, the kernel adds a CPU's memory counters to the "
 			       "totals if they have changed.",
-		.remedies[0] = { "run `sysctl vm.stat_interval=120`", .check = "vmstat",
+		.setting = "vmstat",
+		.remedies[0] = { .changes_setting = true,
 				 .already = "regular updates are already rare" },
 		.remedies[1] = { "allocate and touch memory before the timed part, so that the "
 				 "counters rest" },
@@ -183,9 +184,11 @@ static const struct tg_cure_rule rules[] = {
 		.names = "drain_local_stock|drain_local_memcg_stock|drain_local_obj_stock",
 		.explanation = "A memory cgroup hit its limit or was removed, so each CPU gives "
 			       "back the charge that it had cached.",
-		.remedies[0] = { "remove no cgroup and hit no memory limit during a run, or boot "
-				 "with {boot}",
-				 .boot = "cgroup_disable=memory" },
+		.remedies
+			[0] = { "remove no cgroup and hit no memory limit during a run, or boot "
+				"with {boot}",
+				.risk = "with that parameter no memory limit holds, and a container runtime may not start",
+				.boot = "cgroup_disable=memory" },
 		.remedies[1] = { "remove no cgroup during a run" },
 		.cost = "With that parameter there are no memory limits.",
 	},
@@ -193,7 +196,7 @@ static const struct tg_cure_rule rules[] = {
 		.id = "slab-flush",
 		.title = "slab flush",
 		.kinds = TG_KIND_BIT(WORK) | TG_KIND_BIT(IPI),
-		.names = "flush_cpu_slab",
+		.names = "flush_cpu_slab|flush_cpu_sheaves|flush_rcu_sheaf",
 		.explanation = "A slab cache was shrunk or destroyed, so each CPU gives back its "
 			       "share.",
 		.remedies[0] = { "unload no module and shrink no slab cache during a run" },
@@ -217,7 +220,8 @@ static const struct tg_cure_rule rules[] = {
 		.names = "kcompactd*|kswapd*|khugepaged|ksmd",
 		.explanation = "A kernel thread that compacts, reclaims or merges memory ran on "
 			       "this CPU.",
-		.remedies[0] = { "run `pgrep -x {regex} | xargs -rn1 taskset -pc {others}`" },
+		.setting = "other-tasks",
+		.remedies[0] = { "move it off CPU {cpu}", TG_MOVE_TASK },
 		.cost = "The housekeeping CPUs do the work.",
 	},
 };

@@ -9,8 +9,8 @@ static const struct tg_cure_rule rules[] = {
 		.names = "it_real_fn|posix_timer_fn|timerfd_tmrproc",
 		.explanation = "A timer from setitimer(), alarm(), timer_create() or timerfd "
 			       "fires on the CPU that armed it.",
-		.remedies[0] = { "disarm the timer for the timed part, or arm it from a thread "
-				 "on CPU {others}" },
+		.remedies[0] = { "disarm the timer for the timed part, or arm it from a thread on "
+				 "another CPU" },
 		.cost = "None.",
 	},
 	{
@@ -29,10 +29,8 @@ static const struct tg_cure_rule rules[] = {
 		.kinds = TG_KIND_BIT(SYSCALL),
 		.names = "execve|execveat|exit|exit_group",
 		.explanation = "Loading a program and tearing it down are part of a trace that "
-			       "covers the whole run.",
-		.remedies[0] = { "none is needed unless you time the whole process; --runtime, "
-				 "or --from and --to, narrow the report to the timed part" },
-		.cost = "None.",
+			       "covers the whole run. They matter only if you time the whole "
+			       "process.",
 	},
 	{
 		.id = "clock-syscall",
@@ -41,9 +39,9 @@ static const struct tg_cure_rule rules[] = {
 		.names = "clock_gettime*|gettimeofday|time",
 		.explanation = "Reading the time enters the kernel for CPU-time clocks, and for "
 			       "any clock if the vDSO cannot read the clocksource.",
-		.remedies[0] = { "read CLOCK_MONOTONIC through libc; if that is what it does, "
-				 "`tracegap doctor` checks the clocksource",
-				 .check = "clocksource",
+		.remedies[0] = { "read CLOCK_MONOTONIC through libc; if it does, check the "
+				 "clocksource",
+				 .command = "tracegap doctor", .check = "clocksource",
 				 .already = "the clocksource already suits the vDSO" },
 		.remedies[1] = { "read CLOCK_MONOTONIC through libc, not a CPU-time clock" },
 		.cost = "None.",
@@ -107,11 +105,11 @@ static const struct tg_cure_rule rules[] = {
 		.id = "wakeup",
 		.title = "wake-up latency",
 		.kinds = TG_KIND_BIT(WAKEUP),
-		.explanation = "After a sleep, the CPU has to leave its idle state and switch to "
-			       "the program.",
-		.remedies
-			[0] = { "spin instead of sleeping, or run `echo n/a "
-				">/sys/devices/system/cpu/cpu{cpu}/power/pm_qos_resume_latency_us`" },
+		.explanation = "What is left of a wake-up when all that the trace shows is taken "
+			       "out: the CPU leaves its idle state, and the scheduler picks the "
+			       "program.",
+		.setting = "idle-states",
+		.remedies[0] = { .changes_setting = true, .circumstances = TG_IF_WARNED },
 		.cost = "More power, and less turbo headroom for other CPUs.",
 	},
 };

@@ -3,33 +3,43 @@
 
 #include "model/audit.h"
 #include "model/boot.h"
-#include "model/cause.h"
+#include "model/delay.h"
+#include "model/setting.h"
 
 #define TG_KIND_BIT(kind) (1U << TG_KIND_##kind)
+#define TG_WHY_BIT(why) (1U << TG_WHY_##why)
+#define TG_WAIT_BIT(type) (1U << TG_WAIT_##type)
 
-/* What can be known of a cause's surroundings. A rule needs all that it names. */
+/* What can be known of a cause's surroundings. A rule or remedy needs all that it names. */
 enum tg_circumstance {
 	TG_IF_TICKLESS = 1 << 0, /* the CPU is in nohz_full */
-	TG_IF_BOOT_CPU = 1 << 1,
-	TG_IF_REAL_TIME = 1 << 2, /* the target */
-	TG_IF_OUTRANKED = 1 << 3, /* by a task of normal priority */
-	TG_IF_FAIR_SERVER = 1 << 4, /* the kernel is known to have one */
-	TG_IF_NO_FAIR_SERVER = 1 << 5, /* it is known to have none */
-	TG_IF_SHARED = 1 << 6, /* another task ran on the CPU */
-	TG_IF_KIN = 1 << 7, /* the task is the program's own, or has the target's name */
-	TG_IF_TICKING = 1 << 8, /* the CPU is known not to be in nohz_full */
-	TG_IF_DEADLINE = 1 << 9, /* the target */
-	TG_IF_ONLY_FUNCTIONS = 1 << 10, /* no event names an interrupt's handler */
+	TG_IF_TICKING = 1 << 1, /* it is known not to be */
+	TG_IF_BOOT_CPU = 1 << 2,
+	TG_IF_SHARED = 1 << 3, /* another task ran on the CPU */
+	TG_IF_KIN = 1 << 4, /* the task is the program's own */
+	TG_IF_UNPINNED = 1 << 5, /* the target ran on several CPUs */
+	TG_IF_ONLY_FUNCTIONS = 1 << 6, /* no event names an interrupt's handler */
+	TG_IF_WARNED = 1 << 7, /* doctor found fault with the rule's setting */
+	/* Of a wait, and of the task that ended it. */
+	TG_IF_INVERSION = 1 << 8,
+	TG_IF_HELD = 1 << 9,
+	TG_IF_WAKER_SLEPT = 1 << 10,
+	TG_IF_WAKER_PREEMPTED = 1 << 11,
 };
 
 /*
- * One thing to try. Its text may hold:
- *   {cpu}    the target's CPU           {others}  the housekeeping CPUs, as a list
- *   {boot}   .boot, merged with the     {mask}    the same, as a mask
- *            recorded boot line         {glob}, {regex}  patterns for the cause's name
+ * One thing to try. Its text and command may hold:
+ *   {cpu}     the target's CPU          {boot}   .boot, merged with the recorded boot line
+ *   {others}  the housekeeping CPUs     {pid}    each task that the cause was
+ *   {mask}    the same, as a mask       {irq}    the interrupt's folder in /proc/irq
+ *                                       {quota}  the cpu.max that limits the target
+ * A command for which the trace lacks one of these is left out.
  */
 struct tg_remedy {
-	const char *text;
+	const char *text, *command, *risk;
+	/* It is the change of the rule's setting, which also gives the words if there are none. */
+	bool changes_setting;
+	unsigned int circumstances;
 	/* It is in force if the boot line gives this parameter, or this check of doctor's passed.
 	 */
 	const char *boot, *check;
@@ -40,22 +50,36 @@ struct tg_remedy {
 	bool x86;
 };
 
+#define TG_MOVE_TASK                             \
+	.command = "taskset -pc {others} {pid}", \
+	.risk = "once that task has exited, its pid may be another's"
+
 #define TG_REMEDIES 3
 
-/* Patterns are for tg_matches(). NULL matches everything. */
+static inline bool tg_is_remedy(const struct tg_remedy *remedy)
+{
+	return remedy->text || remedy->changes_setting;
+}
+
+/* Patterns are for tg_matches(). NULL, or a mask of 0, matches everything. */
 struct tg_cure_rule {
 	const char *id, *title;
-	unsigned int kinds, circumstances;
+	/* A rule with no kind is about something that no trace shows. */
+	unsigned int kinds, whys, waits, circumstances;
 	const char *names;
 	/* Of the most frequent sender: its name, what it was in, or a function on its stack. */
 	const char *senders;
 	/* The most frequent reason that the tick could not stop. */
 	const char *dependency;
 	const char *explanation;
-	/* Best first. The last one needs no setting and suits every kernel. */
+	const char *setting; /* the id of the row of model/setting.h that bears on it */
+	/* Best first. There are none where the cause is only an effect, or cannot be told. */
 	struct tg_remedy remedies[TG_REMEDIES];
 	const char *cost;
 };
+
+/* The remedy, with what it takes from the rule's setting filled in. */
+struct tg_remedy tg_rule_remedy(const struct tg_cure_rule *rule, size_t index);
 
 struct tg_cure_group {
 	const char *title;
@@ -67,7 +91,7 @@ struct tg_cure_group {
 	const struct tg_cure_group name = { title, rules, ARRAY_SIZE(rules) }
 
 extern const struct tg_cure_group tg_tick_cures, tg_scheduler_cures, tg_memory_cures,
-	tg_system_cures, tg_program_cures, tg_general_cures;
+	tg_system_cures, tg_program_cures, tg_delay_cures, tg_guest_cures, tg_general_cures;
 
 /* Ends in NULL. The first rule that matches wins. */
 extern const struct tg_cure_group *const tg_cure_groups[];

@@ -1,94 +1,104 @@
 /* Other tasks, and the limits that the scheduler puts on the target. */
 #include "reports/cures/rules.h"
 
-#define FAIR_SERVER_OFF                                                                      \
-	{                                                                                    \
-		"run `sysctl kernel.sched_rt_runtime_us=-1; echo 0 "                         \
-		">/sys/kernel/debug/sched/fair_server/cpu{cpu}/runtime`",                    \
-			.check = "fair-server", .already = "the fair server is already off", \
-			.since = TG_KERNEL(6, 12)                                            \
-	}
-
 static const struct tg_cure_rule rules[] = {
 	{
 		.id = "deadline-throttling",
 		.title = "deadline runtime used up",
-		.kinds = TG_KIND_BIT(THROTTLE),
-		.circumstances = TG_IF_DEADLINE,
+		.kinds = TG_KIND_BIT(THROTTLE) | TG_KIND_BIT(TASK) | TG_KIND_BIT(WORK),
+		.whys = TG_WHY_BIT(DEADLINE),
 		.explanation = "A SCHED_DEADLINE task that has used its runtime, or has called "
 			       "sched_yield(), waits for its next period.",
-		.remedies
-			[0] = { "unless it yields on purpose, raise its runtime with `chrt -d -T`, "
-				"or run it as SCHED_FIFO" },
+		.remedies[0] = { "unless it yields on purpose, raise its runtime (chrt -d -T), or "
+				 "run it as SCHED_FIFO" },
 		.cost = "Less of the CPU is left for other deadline tasks.",
 	},
 	{
 		.id = "fair-server",
 		.title = "fair server",
-		.kinds = TG_KIND_BIT(TASK) | TG_KIND_BIT(WORK),
-		.circumstances = TG_IF_OUTRANKED | TG_IF_FAIR_SERVER,
+		.kinds = TG_KIND_BIT(THROTTLE) | TG_KIND_BIT(TASK) | TG_KIND_BIT(WORK),
+		.whys = TG_WHY_BIT(FAIR_SERVER),
 		.explanation = "From Linux 6.12, normal tasks that wait behind a real-time task "
 			       "get 50 ms of each second. On an isolated CPU the kernel may "
 			       "refuse to change that while it limits real-time bandwidth, hence "
 			       "the sysctl.",
-		.remedies[0] = FAIR_SERVER_OFF,
-		.remedies[1] = { "what is left is RT throttling, so run `sysctl "
-				 "kernel.sched_rt_runtime_us=-1`" },
-		.cost = "The CPU's kworkers can starve, and hang whoever waits for them.",
+		.setting = "fair-server",
+		.remedies[0] = { "keep normal tasks off CPU {cpu}, or turn off its fair server",
+				 .changes_setting = true,
+				 .already = "the fair server is already off",
+				 .since = TG_KERNEL(6, 12) },
+		.cost = "Normal tasks get no turn on that CPU while a real-time one runs.",
 	},
 	{
 		.id = "rt-throttled-for-task",
 		.title = "RT throttling",
 		.kinds = TG_KIND_BIT(TASK) | TG_KIND_BIT(WORK),
-		.circumstances = TG_IF_OUTRANKED | TG_IF_NO_FAIR_SERVER,
-		.explanation = "Before Linux 6.12, real-time tasks are stopped for 50 ms of each "
-			       "second, and normal tasks run then.",
-		.remedies[0] = { "run `sysctl kernel.sched_rt_runtime_us=-1`, or run the program "
-				 "as SCHED_OTHER",
-				 .check = "rt-throttling",
+		.whys = TG_WHY_BIT(RT_LIMIT),
+		.explanation = "Real-time tasks that have used 950 ms of a second are stopped, "
+			       "and normal tasks run then. On a tickless CPU the stalls are rarer "
+			       "and last up to 360 ms.",
+		.setting = "rt-throttling",
+		.remedies[0] = { "run the program as SCHED_OTHER, or turn RT throttling off",
+				 .changes_setting = true,
 				 .already = "RT throttling is already off" },
-		.remedies[1] = { "see whether the other task held a lock that the program wanted" },
-		.cost = "The CPU's kworkers can starve, and hang whoever waits for them.",
+		.cost = "Normal tasks get no turn on a CPU while a real-time one runs, and "
+			"SCHED_DEADLINE loses its admission control.",
 	},
 	{
 		.id = "rt-outranked",
 		.title = "real-time limit",
-		.kinds = TG_KIND_BIT(TASK) | TG_KIND_BIT(WORK),
-		.circumstances = TG_IF_OUTRANKED,
+		.kinds = TG_KIND_BIT(THROTTLE) | TG_KIND_BIT(TASK) | TG_KIND_BIT(WORK),
+		.whys = TG_WHY_BIT(LIMIT_OR_SERVER),
 		.explanation = "A normal task ran ahead of a real-time one. That is RT throttling "
-			       "or, from Linux 6.12, the fair server; the trace does not say "
-			       "which kernel it is from.",
-		.remedies[0] = { "run `sysctl kernel.sched_rt_runtime_us=-1`; from Linux 6.12, "
-				 "write 0 to "
-				 "/sys/kernel/debug/sched/fair_server/cpu{cpu}/runtime" },
-		.cost = "The CPU's kworkers can starve, and hang whoever waits for them.",
+			       "or, from Linux 6.12, the fair server. The trace shows neither "
+			       "their timers nor the kernel's version, so it cannot tell which.",
 	},
 	{
 		.id = "rt-throttling",
 		.title = "RT throttling",
 		.kinds = TG_KIND_BIT(THROTTLE),
-		.circumstances = TG_IF_REAL_TIME,
-		.explanation = "Real-time tasks are stopped for 50 ms of each second, even if the "
-			       "CPU then idles.",
-		.remedies[0] = { "run `sysctl kernel.sched_rt_runtime_us=-1`, or run the program "
-				 "as SCHED_OTHER",
-				 .check = "rt-throttling",
+		.whys = TG_WHY_BIT(RT_LIMIT),
+		.explanation = "Real-time tasks that have used 950 ms of a second are stopped, "
+			       "even if the CPU then idles. On a tickless CPU the stalls are "
+			       "rarer and last up to 360 ms.",
+		.setting = "rt-throttling",
+		.remedies[0] = { "run the program as SCHED_OTHER, or turn RT throttling off",
+				 .changes_setting = true,
 				 .already = "RT throttling is already off" },
 		.remedies[1] = { "see whether the program's cgroup has a cpu.rt_runtime_us" },
-		.cost = "The CPU's kworkers can starve, and hang whoever waits for them.",
+		.cost = "Normal tasks get no turn on a CPU while a real-time one runs, and "
+			"SCHED_DEADLINE loses its admission control.",
 	},
 	{
 		.id = "cpu-quota",
 		.title = "CPU quota",
-		.kinds = TG_KIND_BIT(THROTTLE),
-		.explanation = "A task that is switched out for idle while runnable has usually "
-			       "used up its cgroup's quota.",
-		.remedies[0] = { "write max to cpu.max in the program's cgroup and those above "
-				 "it; in a container, drop the CPU limit",
-				 .check = "cpu-quota", .already = "no quota was set at the start" },
-		.remedies[1] = { "see whether the program enters a limited cgroup or becomes "
-				 "real-time by itself" },
+		.kinds = TG_KIND_BIT(THROTTLE) | TG_KIND_BIT(TASK) | TG_KIND_BIT(WORK),
+		.whys = TG_WHY_BIT(QUOTA),
+		.explanation = "The program's cgroup had used up its CPU quota, and was stopped "
+			       "until the next period.",
+		.setting = "cpu-quota",
+		.remedies[0] = { "raise or lift the quota in the cpu.max of the program's cgroup; "
+				 "in a container, that is its CPU limit",
+				 .command = "echo max >{quota}",
+				 .risk = "the limit no longer protects others from this cgroup" },
 		.cost = "The program has no CPU limit.",
+	},
+	{
+		.id = "throttled",
+		.title = "throttling",
+		.kinds = TG_KIND_BIT(THROTTLE),
+		.explanation = "The program was runnable and yet the CPU idled. A cgroup's quota, "
+			       "RT throttling and a deadline budget all do that, and the trace "
+			       "does not show which it was.",
+	},
+	{
+		.id = "slice-timer",
+		.title = "end of a time slice",
+		.kinds = TG_KIND_BIT(TIMER) | TG_KIND_BIT(IPI),
+		.names = "hrtick|__hrtick_start",
+		.explanation = "While two normal tasks share a CPU, a timer that is pinned to it "
+			       "ends each one's turn. It goes when the second task does.",
+		.setting = "other-tasks",
 	},
 	{
 		.id = "cpu-quota-timer",
@@ -97,9 +107,8 @@ static const struct tg_cure_rule rules[] = {
 		.names = "sched_cfs_period_timer|sched_cfs_slack_timer|__cfsb_csd_unthrottle",
 		.explanation = "A cgroup with a CPU quota has it refilled by a timer, 10 times a "
 			       "second by default.",
-		.remedies[0] = { "write max to cpu.max in each cgroup that has run on CPU {cpu}; "
-				 "in a container, drop the CPU limit" },
-		.cost = "Those cgroups have no CPU limit.",
+		.remedies[0] = { "keep the tasks of cgroups that have a CPU quota off CPU {cpu}" },
+		.cost = "None.",
 	},
 	{
 		.id = "rt-period-timer",
@@ -108,12 +117,13 @@ static const struct tg_cure_rule rules[] = {
 		.names = "sched_rt_period_timer",
 		.explanation = "While a real-time task runs, a timer renews its budget once a "
 			       "second.",
-		.remedies[0] = { "run `sysctl kernel.sched_rt_runtime_us=-1`, or run the program "
-				 "as SCHED_OTHER",
-				 .check = "rt-throttling",
+		.setting = "rt-throttling",
+		.remedies[0] = { "run the program as SCHED_OTHER, or turn RT throttling off",
+				 .changes_setting = true,
 				 .already = "RT throttling is already off" },
 		.remedies[1] = { "run the program as SCHED_OTHER" },
-		.cost = "The CPU's kworkers can starve, and hang whoever waits for them.",
+		.cost = "Normal tasks get no turn on a CPU while a real-time one runs, and "
+			"SCHED_DEADLINE loses its admission control.",
 	},
 	{
 		.id = "deadline-timer",
@@ -122,9 +132,12 @@ static const struct tg_cure_rule rules[] = {
 		.names = "dl_task_timer|inactive_task_timer",
 		.explanation = "This timer renews the budget of a SCHED_DEADLINE task or, from "
 			       "Linux 6.12, of the fair server, even for a lone normal task.",
-		.remedies[0] = FAIR_SERVER_OFF,
+		.setting = "fair-server",
+		.remedies[0] = { .changes_setting = true,
+				 .already = "the fair server is already off",
+				 .since = TG_KERNEL(6, 12) },
 		.remedies[1] = { "run no SCHED_DEADLINE task on CPU {cpu}" },
-		.cost = "Under a real-time task, the CPU's kworkers can starve.",
+		.cost = "Normal tasks get no turn on that CPU while a real-time one runs.",
 	},
 	{
 		.id = "deadline-kick",
@@ -134,9 +147,12 @@ static const struct tg_cure_rule rules[] = {
 		.explanation =
 			"A timer on another CPU renewed the budget of this CPU's fair server "
 			"or of a SCHED_DEADLINE task, and had this CPU schedule.",
-		.remedies[0] = FAIR_SERVER_OFF,
+		.setting = "fair-server",
+		.remedies[0] = { .changes_setting = true,
+				 .already = "the fair server is already off",
+				 .since = TG_KERNEL(6, 12) },
 		.remedies[1] = { "run no SCHED_DEADLINE task on CPU {cpu}" },
-		.cost = "Under a real-time task, the CPU's kworkers can starve.",
+		.cost = "Normal tasks get no turn on that CPU while a real-time one runs.",
 	},
 	{
 		.id = "signal",
@@ -158,9 +174,9 @@ static const struct tg_cure_rule rules[] = {
 		.names = "SCHED|run_rebalance_domains|sched_balance_softirq|nohz_csd_func",
 		.explanation = "The scheduler looks for tasks to move between the CPUs of a "
 			       "scheduling domain.",
-		.remedies[0] = { "boot with {boot}", .boot = "isolcpus=domain,{cpu}",
-				 .check = "isolated", .already = "the CPU is already isolated" },
-		.remedies[1] = { "what is left comes with the tick, so cure that" },
+		.setting = "isolated",
+		.remedies[0] = { .changes_setting = true,
+				 .already = "the CPU is already isolated" },
 		.cost = "Tasks reach that CPU only by being pinned to it.",
 	},
 	{
@@ -170,10 +186,6 @@ static const struct tg_cure_rule rules[] = {
 		.names = "reschedule|Rescheduling interrupts|sched_ttwu_pending|scheduler_ipi",
 		.explanation = "Another CPU woke a task here, or asked this CPU to schedule or to "
 			       "look at its tick again.",
-		.remedies[0] = { "cure the task, work item or timer that follows it on CPU "
-				 "{cpu}; if the program itself is woken, poll instead of "
-				 "sleeping" },
-		.cost = "Polling keeps the CPU busy.",
 	},
 	{
 		.id = "stopper",
@@ -192,8 +204,6 @@ static const struct tg_cure_rule rules[] = {
 		.kinds = TG_KIND_BIT(TASK),
 		.names = "ksoftirqd/*|ktimers/*|ktimersoftd/*|irq_work/*",
 		.explanation = "Softirqs that were raised on this CPU ran in its softirq thread.",
-		.remedies[0] = { "cure the interrupt or timer that raises softirqs on CPU {cpu}" },
-		.cost = "That of the other cure.",
 	},
 	{
 		.id = "irq-thread",
@@ -202,8 +212,11 @@ static const struct tg_cure_rule rules[] = {
 		.names = "irq/*",
 		.explanation = "A device's handler runs in a thread, which follows the affinity "
 			       "of its interrupt.",
-		.remedies[0] = { "write {others} to /proc/irq/N/smp_affinity_list, where N is "
-				 "the number in the name of the thread" },
+		.setting = "irq-affinity",
+		.remedies
+			[0] = { "move its interrupt off CPU {cpu}, and keep irqbalance from moving "
+				"it back",
+				.command = "echo {others} >/proc/irq/{irq}/smp_affinity_list" },
 		.cost = "The housekeeping CPUs take the interrupt.",
 	},
 	{
@@ -212,8 +225,8 @@ static const struct tg_cure_rule rules[] = {
 		.kinds = TG_KIND_BIT(TASK),
 		.names = "kworker/u*",
 		.explanation = "A kernel worker that may run on any CPU ran on this one.",
-		.remedies[0] = { "run `echo {mask} >/sys/devices/virtual/workqueue/cpumask`",
-				 .check = "workqueues",
+		.setting = "workqueues",
+		.remedies[0] = { .changes_setting = true,
 				 .already = "the workqueue mask is already set" },
 		.remedies[1] = { "see the cpumask files under /sys/bus/workqueue/devices" },
 		.cost = "The housekeeping CPUs do the work.",
@@ -223,10 +236,9 @@ static const struct tg_cure_rule rules[] = {
 		.title = "per-CPU kworker",
 		.kinds = TG_KIND_BIT(TASK),
 		.names = "kworker/*",
-		.explanation = "Work was queued for this very CPU. The trace does not show which.",
-		.remedies[0] = { "no mask moves it; `tracegap record -c {cpu}` names the work "
-				 "item and who queued it" },
-		.cost = "None.",
+		.explanation = "Work was queued for this very CPU, so no mask moves it. The trace "
+			       "does not show which work; one from tracegap record does, and who "
+			       "queued it.",
 	},
 	{
 		.id = "idle-injection",
@@ -250,12 +262,40 @@ static const struct tg_cure_rule rules[] = {
 		.cost = "That feature is off.",
 	},
 	{
+		.id = "higher-priority",
+		.title = "task of higher priority",
+		.kinds = TG_KIND_BIT(TASK),
+		.whys = TG_WHY_BIT(PRIORITY),
+		.explanation = "A real-time task keeps the CPU from every task of lower or equal "
+			       "priority until it sleeps. No limit or throttling is involved.",
+		.setting = "other-tasks",
+		.remedies[0] = { "give the program a real-time priority above that task's, or move "
+				 "that task off CPU {cpu}",
+				 TG_MOVE_TASK },
+		.cost = "Whichever of the two has the lower priority on a CPU waits for "
+			"the other.",
+	},
+	{
+		.id = "not-preempted",
+		.title = "task that was not preempted",
+		.kinds = TG_KIND_BIT(TASK),
+		.whys = TG_WHY_BIT(NOT_PREEMPTED),
+		.explanation = "A task of lower priority kept the CPU after the wake-up, because "
+			       "it was in kernel code that cannot be preempted.",
+		.setting = "other-tasks",
+		.remedies
+			[0] = { "use a kernel that preempts (preempt=full, or PREEMPT_RT), or move "
+				"that task off CPU {cpu}",
+				TG_MOVE_TASK },
+		.cost = "A kernel that preempts has a little less throughput.",
+	},
+	{
 		.id = "own-thread",
 		.title = "own thread or child",
 		.kinds = TG_KIND_BIT(TASK),
 		.circumstances = TG_IF_KIN,
-		.explanation =
-			"Threads and children inherit the program's affinity, and so share its CPU. A task with the program's name is taken for one.",
+		.explanation = "Threads and children inherit the program's affinity, and so share "
+			       "its CPU.",
 		.remedies[0] = { "give each thread and child a CPU of its own with "
 				 "sched_setaffinity(), and leave CPU {cpu} to the timed one" },
 		.cost = "More CPUs.",

@@ -5,15 +5,17 @@ static const struct tg_cure_rule rules[] = {
 	{
 		.id = "clocksource-watchdog",
 		.title = "clocksource watchdog",
-		.kinds = TG_KIND_BIT(TIMER),
-		.names = "clocksource_watchdog",
+		.kinds = TG_KIND_BIT(TIMER) | TG_KIND_BIT(IPI),
+		.names = "clocksource_watchdog|watchdog_check_skew_remote",
 		.explanation = "Twice a second, the next CPU in turn compares the TSC with "
 			       "another clock.",
-		.remedies[0] = { "boot with {boot}", .boot = "tsc=nowatchdog",
-				 .since = TG_KERNEL(5, 2), .x86 = true },
-		.remedies[1] = { "boot with {boot}", .boot = "tsc=reliable", .x86 = true },
+		.setting = "tsc-watchdog",
+		.remedies[0] = { "boot with {boot}", .risk = "a drifting clock goes unnoticed",
+				 .boot = "tsc=nowatchdog", .since = TG_KERNEL(5, 2), .x86 = true },
+		.remedies[1] = { "boot with {boot}", .risk = "a drifting clock goes unnoticed",
+				 .boot = "tsc=reliable", .x86 = true },
 		.remedies[2] = { "another clock is being watched; dmesg names the clocksources" },
-		.cost = "A drifting TSC goes unnoticed.",
+		.cost = "A reboot.",
 	},
 	{
 		.id = "tsc-adjust",
@@ -23,9 +25,9 @@ static const struct tg_cure_rule rules[] = {
 		.explanation = "Every 10 minutes, the next CPU in turn checks that firmware has "
 			       "not moved its TSC.",
 		.remedies[0] = { "boot with {boot}; tsc=nowatchdog does not stop it",
+				 .risk = "a drifting clock goes unnoticed",
 				 .boot = "tsc=reliable" },
-		.remedies[1] = { "it comes at most every 10 minutes, so run again" },
-		.cost = "A drifting TSC goes unnoticed.",
+		.cost = "A reboot.",
 	},
 	{
 		.id = "mce-poll",
@@ -33,11 +35,8 @@ static const struct tg_cure_rule rules[] = {
 		.kinds = TG_KIND_BIT(TIMER),
 		.names = "mce_timer_fn",
 		.explanation = "Every 5 minutes, each CPU looks for corrected hardware errors.",
-		.remedies
-			[0] = { "run `echo 0 "
-				">/sys/devices/system/machinecheck/machinecheck{cpu}/check_interval`",
-				.boot = "mce=ignore_ce", .check = "mce-poll",
-				.already = "polling is already off" },
+		.setting = "mce-poll",
+		.remedies[0] = { .changes_setting = true, .already = "polling is already off" },
 		.remedies[1] = { "look in dmesg for a storm of hardware errors" },
 		.cost = "Corrected errors may go unreported, on all CPUs.",
 	},
@@ -47,11 +46,9 @@ static const struct tg_cure_rule rules[] = {
 		.kinds = TG_KIND_BIT(TIMER),
 		.names = "watchdog_timer_fn",
 		.explanation = "Every 4 seconds, a timer checks that the CPU still schedules.",
-		.remedies[0] = { "run `sysctl kernel.watchdog_cpumask={others}`",
-				 .boot = "nosoftlockup", .check = "watchdog",
-				 .already = "it was off at the start" },
-		.remedies[1] = { "something turned it on again; see `sysctl "
-				 "kernel.watchdog_cpumask`" },
+		.setting = "watchdog",
+		.remedies[0] = { .changes_setting = true, .already = "it was off at the start" },
+		.remedies[1] = { "something turned it on again; see kernel.watchdog_cpumask" },
 		.cost = "A hang of that CPU goes unreported.",
 	},
 	{
@@ -61,12 +58,13 @@ static const struct tg_cure_rule rules[] = {
 		.names = "perf_event_nmi_handler|perf_ibs_nmi_handler",
 		.explanation = "A performance counter overflowed, for the hard lockup watchdog or "
 			       "for a profiler.",
-		.remedies[0] = { "run `sysctl kernel.nmi_watchdog=0`, and stop any profiler that "
-				 "samples CPU {cpu}",
-				 .boot = "nmi_watchdog=0", .check = "nmi-watchdog",
+		.setting = "nmi-watchdog",
+		.remedies[0] = { "stop any profiler that samples CPU {cpu}, and turn the NMI "
+				 "watchdog off",
+				 .changes_setting = true,
 				 .already = "the NMI watchdog is already off" },
-		.remedies[1] = { "stop the profiler that samples CPU {cpu}, or have it count "
-				 "instead" },
+		.remedies
+			[1] = { "stop the profiler that samples CPU {cpu}, or have it count instead" },
 		.cost = "A hang with interrupts off goes unreported.",
 	},
 	{
@@ -106,17 +104,19 @@ static const struct tg_cure_rule rules[] = {
 		.names = "rb_wake_up_waiters",
 		.explanation = "A tracer that blocks on the trace buffer makes the traced CPU "
 			       "interrupt itself to wake it.",
-		.remedies[0] = { "record with `tracegap record -c {cpu}`, which never blocks, or "
-				 "read the trace only after the run" },
+		.remedies[0] = { "read the trace only after the run, or use tracegap record, which "
+				 "never blocks" },
 		.cost = "None.",
 	},
 	{
 		.id = "code-patching",
 		.title = "kernel code patching",
 		.kinds = TG_KIND_BIT(IPI),
-		.names = "do_sync_core",
+		.names = "do_sync_core|do_nothing",
 		.explanation = "Switching a static key, tracepoint or kprobe rewrites kernel "
-			       "code, and every CPU must then resynchronize.",
+			       "code, and every CPU must then resynchronize. The empty call "
+			       "do_nothing serves that end on arm64, and others who need every "
+			       "CPU to take an interrupt.",
 		.remedies[0] = { "start tracers, perf and BPF programs before the run and stop "
 				 "them after it; change no sysctl or cgroup during it" },
 		.cost = "None.",
@@ -170,9 +170,8 @@ static const struct tg_cure_rule rules[] = {
 		.kinds = TG_KIND_BIT(WORK) | TG_KIND_BIT(IRQ_WORK) | TG_KIND_BIT(TASK),
 		.names = "dbs_work_handler|dbs_irq_work|sugov_irq_work|sugov:*",
 		.explanation = "The governor measures the load and changes the frequency.",
-		.remedies[0] = { "run `echo performance "
-				 ">/sys/devices/system/cpu/cpu{cpu}/cpufreq/scaling_governor`",
-				 .check = "governor",
+		.setting = "governor",
+		.remedies[0] = { .changes_setting = true,
 				 .already = "the governor is already performance" },
 		.remedies[1] = { "set it on the other CPUs too" },
 		.cost = "More power.",
@@ -204,8 +203,10 @@ static const struct tg_cure_rule rules[] = {
 		.names = "NET_RX|NET_TX|net_rx_action|net_tx_action|rps_trigger_softirq",
 		.explanation = "Packets are processed on the CPU that took the device's "
 			       "interrupt, that RPS chose, or that sent them over loopback.",
-		.remedies[0] = { "move the network card's interrupts to CPU {others}, and keep "
-				 "CPU {cpu} out of /sys/class/net/*/queues/*/rps_cpus" },
+		.setting = "irq-affinity",
+		.remedies
+			[0] = { "move the network card's interrupts off CPU {cpu}, and keep it out "
+				"of /sys/class/net/*/queues/*/rps_cpus" },
 		.cost = "The housekeeping CPUs process the packets.",
 	},
 	{
@@ -215,6 +216,7 @@ static const struct tg_cure_rule rules[] = {
 		.names = TG_MANAGED_IRQS,
 		.explanation = "The kernel spreads the queues of NVMe and virtio disks over the "
 			       "CPUs, and /proc/irq cannot move their interrupts.",
+		.setting = "managed-irqs",
 		.remedies[0] = { "boot with {boot}, and do no disk I/O from CPU {cpu}",
 				 .boot = "isolcpus=managed_irq,{cpu}", .since = TG_KERNEL(5, 6) },
 		.remedies[1] = { "do no disk I/O from CPU {cpu}" },
@@ -228,8 +230,9 @@ static const struct tg_cure_rule rules[] = {
 			 "__blk_mq_complete_request_remote",
 		.explanation = "Disk requests are dispatched and completed on or near the CPU "
 			       "that made them.",
-		.remedies[0] = { "do no disk I/O from CPU {cpu}: hand it to a thread on CPU "
-				 "{others}, or write to tmpfs" },
+		.remedies
+			[0] = { "do no disk I/O from CPU {cpu}: hand it to a thread on another, or "
+				"write to tmpfs" },
 		.cost = "None.",
 	},
 	{
@@ -239,8 +242,6 @@ static const struct tg_cure_rule rules[] = {
 		.names = "mix_interrupt_randomness",
 		.explanation = "After a CPU has taken interrupts, a timer mixes their timing into "
 			       "the random pool.",
-		.remedies[0] = { "cure the interrupts on CPU {cpu}; this only follows them" },
-		.cost = "That of the other cure.",
 	},
 	{
 		.id = "unbound-work",
@@ -249,10 +250,10 @@ static const struct tg_cure_rule rules[] = {
 		.names = "wb_workfn|flush_to_ldisc|flush_memcg_stats_dwork|toggle_allocation_gate",
 		.explanation = "Writeback and other unbound work may run on any CPU in the "
 			       "workqueue mask.",
-		.remedies[0] = { "run `echo {mask} >/sys/devices/virtual/workqueue/cpumask`",
-				 .check = "workqueues",
+		.setting = "workqueues",
+		.remedies[0] = { .changes_setting = true,
 				 .already = "the workqueue mask is already set" },
-		.remedies[1] = { "write {mask} to /sys/bus/workqueue/devices/writeback/cpumask" },
+		.remedies[1] = { "see the cpumask files under /sys/bus/workqueue/devices" },
 		.cost = "The housekeeping CPUs do the work.",
 	},
 	{
@@ -261,9 +262,6 @@ static const struct tg_cure_rule rules[] = {
 		.kinds = TG_KIND_BIT(TIMER),
 		.names = "delayed_work_timer_fn",
 		.explanation = "A timer queues a work item that was put off.",
-		.remedies[0] = { "cure the work item that follows it on CPU {cpu}, or keep "
-				 "whoever armed it off that CPU" },
-		.cost = "That of the other cure.",
 	},
 };
 

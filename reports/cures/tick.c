@@ -20,6 +20,7 @@ static const struct tg_cure_rule rules[] = {
 		.circumstances = TG_IF_TICKING,
 		.explanation = "The CPU is not in nohz_full, so the scheduler interrupts it 100 "
 			       "to 1000 times a second.",
+		.setting = "nohz-full",
 		.remedies[0] = { "boot with {boot}", .boot = "nohz_full={cpu}" },
 		.remedies[1] = { "the kernel ignored it: use one built with CONFIG_NO_HZ_FULL=y, "
 				 "and see dmesg" },
@@ -32,8 +33,9 @@ static const struct tg_cure_rule rules[] = {
 		.dependency = "POSIX_TIMER",
 		.explanation = "A timer or limit on CPU time is checked from the tick, so the "
 			       "tick cannot stop.",
-		.remedies[0] = { "drop ITIMER_PROF, ITIMER_VIRTUAL, CPU-clock timers and "
-				 "RLIMIT_CPU (`ulimit -t unlimited`); time with CLOCK_MONOTONIC" },
+		.remedies
+			[0] = { "drop ITIMER_PROF, ITIMER_VIRTUAL, CPU-clock timers and RLIMIT_CPU "
+				"(ulimit -t); time with CLOCK_MONOTONIC" },
 		.cost = "Profilers that use SIGPROF, such as gprof, stop working.",
 	},
 	{
@@ -55,9 +57,7 @@ static const struct tg_cure_rule rules[] = {
 		.dependency = "SCHED",
 		.explanation = "While two tasks are runnable, the tick shares the CPU between "
 			       "them. It is the effect of the other task.",
-		.remedies[0] = { "cure the task or work item that also ran on CPU {cpu}; the "
-				 "tick then stops by itself" },
-		.cost = "That of the other cure.",
+		.setting = "other-tasks",
 	},
 	{
 		.id = "tick-scheduler",
@@ -66,9 +66,11 @@ static const struct tg_cure_rule rules[] = {
 		.dependency = "SCHED",
 		.explanation = "The scheduler needs the tick for a second runnable task, a "
 			       "SCHED_DEADLINE task or, from Linux 6.6, a CPU quota.",
-		.remedies[0] = { "keep other tasks off CPU {cpu}, avoid SCHED_DEADLINE, and "
-				 "write max to cpu.max in the program's cgroups",
-				 .check = "cpu-quota", .already = "no quota was set at the start" },
+		.setting = "other-tasks",
+		.remedies
+			[0] = { "keep other tasks off CPU {cpu}, avoid SCHED_DEADLINE, and run the "
+				"program under no CPU quota",
+				.check = "cpu-quota", .already = "no quota was set at the start" },
 		.remedies[1] = { "keep other tasks off CPU {cpu}, and avoid SCHED_DEADLINE" },
 		.cost = "The program has no CPU limit.",
 	},
@@ -81,9 +83,10 @@ static const struct tg_cure_rule rules[] = {
 			       "on each tick.",
 		.remedies[0] = { "boot with {boot} if the TSC is sound; dmesg says why it was "
 				 "marked unstable",
-				 .boot = "tsc=reliable", .x86 = true },
-		.remedies[1] = { "dmesg says why the clock was marked unstable; a firmware "
-				 "update may repair it" },
+				 .risk = "a drifting clock goes unnoticed", .boot = "tsc=reliable",
+				 .x86 = true },
+		.remedies[1] = { "dmesg says why the clock was marked unstable; a firmware update "
+				 "may repair it" },
 		.cost = "Times are wrong if the clock really drifts.",
 	},
 	{
@@ -104,9 +107,6 @@ static const struct tg_cure_rule rules[] = {
 		.circumstances = TG_IF_TICKLESS,
 		.explanation = "The CPU is in nohz_full, but its tick runs while a second task is "
 			       "runnable, and fires when a timer is due there.",
-		.remedies[0] = { "nohz_full is already set; cure the other causes on CPU {cpu}, "
-				 "and let the program spin for 50 ms before it starts timing" },
-		.cost = "A longer run.",
 	},
 	{
 		.id = "tick",
@@ -114,9 +114,9 @@ static const struct tg_cure_rule rules[] = {
 		.kinds = TG_KIND_BIT(TICK),
 		.explanation = "The scheduler interrupts a busy CPU 100 to 1000 times a second, "
 			       "unless it is in nohz_full and has one runnable task.",
-		.remedies[0] = { "boot with nohz_full={cpu}; if "
-				 "/sys/devices/system/cpu/nohz_full lists it already, `tracegap "
-				 "doctor -c {cpu}` shows what is left" },
+		.setting = "nohz-full",
+		.remedies[0] = { "boot with nohz_full={cpu}, unless "
+				 "/sys/devices/system/cpu/nohz_full lists it already" },
 		.cost = "Kernel entries on that CPU get slower.",
 	},
 	{
@@ -126,8 +126,6 @@ static const struct tg_cure_rule rules[] = {
 		.names = "nohz_full_kick_func|nohz_full_kick_work_func",
 		.explanation = "Something queued a timer on this CPU or came to need its tick, "
 			       "and had the CPU look again. This is only the messenger.",
-		.remedies[0] = { "cure the timer, task or tick that follows it on CPU {cpu}" },
-		.cost = "That of the other cure.",
 	},
 	{
 		.id = "tick-remote",
@@ -136,8 +134,8 @@ static const struct tg_cure_rule rules[] = {
 		.names = "sched_tick_remote",
 		.explanation = "Once a second, unbound work does the accounting of each tickless "
 			       "CPU. It belongs on a housekeeping CPU.",
-		.remedies[0] = { "run `echo {mask} >/sys/devices/virtual/workqueue/cpumask`",
-				 .check = "workqueues",
+		.setting = "workqueues",
+		.remedies[0] = { .changes_setting = true,
 				 .already = "the workqueue mask is already set" },
 		.remedies[1] = { "pin the program to a CPU that is in nohz_full" },
 		.cost = "The housekeeping CPUs do the work.",
@@ -149,39 +147,34 @@ static const struct tg_cure_rule rules[] = {
 		.names = "rcu_exp_handler|sync_rcu_exp_select_node_cpus|wait_rcu_exp_gp",
 		.explanation = "A caller of synchronize_rcu_expedited() interrupts each CPU that "
 			       "is in the kernel or not tickless.",
-		.remedies[0] = { "run `echo 1 >/sys/kernel/rcu_normal`",
-				 .boot = "rcupdate.rcu_normal=1", .check = "rcu-expedited",
-				 .already = "rcu_normal is already set" },
+		.setting = "rcu-expedited",
+		.remedies[0] = { .changes_setting = true, .already = "rcu_normal is already set" },
 		.remedies[1] = { "change no mounts or network devices during a run" },
 		.cost = "Changes to mounts and network devices get slower.",
 	},
 	{
 		.id = "rcu-callbacks",
 		.title = "RCU callbacks",
-		.kinds = TG_KIND_BIT(SOFTIRQ),
-		.names = "RCU|rcu_core*",
+		.kinds = TG_KIND_BIT(SOFTIRQ) | TG_KIND_BIT(TASK),
+		.names = "RCU|rcu_core*|rcuc/*",
 		.explanation = "Kernel objects that were freed on this CPU are released here "
 			       "later, in batches.",
-		.remedies[0] = { "boot with {boot}", .boot = "rcu_nocbs={cpu}",
-				 .check = "rcu-offload",
-				 .already = "callbacks are already offloaded",
-				 .with_nohz_full = true },
-		.remedies[1] = { "what is left comes with the tick or with syscalls on CPU "
-				 "{cpu}, so cure those" },
+		.setting = "rcu-offload",
+		.remedies[0] = { "boot with {boot}", .changes_setting = true,
+				 .with_nohz_full = true,
+				 .already = "callbacks are already offloaded" },
 		.cost = "The housekeeping CPUs do the work.",
 	},
 	{
 		.id = "rcu-threads",
 		.title = "RCU thread",
 		.kinds = TG_KIND_BIT(TASK),
-		.names = "rcuc/*|rcuo[gps]/*|rcub/*|rcu_preempt|rcu_sched|rcu_tasks*|rcu_exp*",
+		.names = "rcuo[gps]/*|rcub/*|rcu_preempt|rcu_sched|rcu_tasks*|rcu_exp*",
 		.explanation = "A kernel thread that drives RCU or runs its callbacks ran on this "
-			       "CPU.",
-		.remedies[0] = { "boot with {boot}, which moves the RCU threads away",
-				 .boot = "nohz_full={cpu}", .check = "nohz-full",
-				 .already = "nohz_full is already set", .with_nohz_full = true },
-		.remedies[1] = { "keep syscalls that free kernel objects, such as close, out of "
-				 "the timed part" },
+			       "CPU. On Linux 7.3 nohz_full= no longer keeps it away; "
+			       "isolcpus=domain does.",
+		.setting = "other-tasks",
+		.remedies[0] = { "move it off CPU {cpu}", TG_MOVE_TASK },
 		.cost = "The housekeeping CPUs do the work.",
 	},
 };

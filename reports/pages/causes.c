@@ -109,7 +109,7 @@ static void add_row(const struct table *table, const struct tg_cause *cause, enu
 	struct tg_cure cure;
 	bool has_cure = tg_cure_find(table->analysis, table->result, cause, &cure);
 
-	if (has_cure && tg_is_interruption(cause->kind, cause->name) &&
+	if (cure.title && tg_is_interruption(cause->kind, cause->name) &&
 	    !strcasestr(words, cure.title))
 		tg_concat(&words, " (%s)", cure.title);
 	if (cause->period && interrupts)
@@ -131,14 +131,13 @@ static void add_row(const struct table *table, const struct tg_cause *cause, enu
 		note_tick(table, note_rank);
 	if (has_cure && (interrupts || note_rank < TG_RANK_VERBOSE)) {
 		doc->rank = lower(note_rank, !interrupts);
-		tg_doc_note(doc, "cure: %s", cure.text);
-		tg_doc_mark_code(doc);
+		tg_cure_add_notes(doc, &cure);
 		doc->rank = TG_RANK_VERBOSE;
 		tg_doc_note(doc, "cost: %s", cure.cost);
-		tg_doc_mark_code(doc);
-		tg_doc_note(doc, "why: %s", cure.explanation);
-		tg_doc_mark_code(doc);
 	}
+	doc->rank = TG_RANK_VERBOSE;
+	if (cure.explanation && (interrupts || note_rank < TG_RANK_VERBOSE))
+		tg_doc_note(doc, "why: %s", cure.explanation);
 	tg_cure_deinit(&cure);
 }
 
@@ -257,12 +256,11 @@ static json_t *cure_json(const struct tg_analysis *analysis, const struct tg_res
 			 const struct tg_cause *cause)
 {
 	struct tg_cure cure;
-	json_t *object = json_null();
 
-	if (tg_cure_find(analysis, result, cause, &cure))
-		object = json_pack("{s:s, s:o, s:s, s:s, s:s}", "id", cure.id, "text",
-				   tg_json_text(cure.text), "title", cure.title, "explanation",
-				   cure.explanation, "cost", cure.cost);
+	tg_cure_find(analysis, result, cause, &cure);
+
+	json_t *object = tg_cure_json(&cure);
+
 	tg_cure_deinit(&cure);
 	return object;
 }

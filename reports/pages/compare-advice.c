@@ -151,11 +151,17 @@ static struct tg_experiment remove_cause(const struct tg_comparison *comparison,
 				  NULL);
 
 	bool found = tg_cure_find(slow->analysis, slow->result, cause, &cure);
-	char *text = tg_format("Try that cause's cure, and run again%s%s", found ? ": " : ".",
-			       found ? cure.text : "");
+	struct tg_experiment next = {
+		found ? tg_format("Try that cause's cure, and run again: %s%s", cure.text,
+				  cure.command ? ":" : ".") :
+			tg_strdup(
+				"That cause has no cure of its own: `tracegap report -v` says what it is."),
+		tg_take(cure.command),
+		cure.risk,
+	};
 
 	tg_cure_deinit(&cure);
-	return (struct tg_experiment){ text };
+	return next;
 }
 
 static struct tg_experiment measure_more(const struct tg_comparison *comparison,

@@ -273,8 +273,7 @@ void tg_compare_add_evidence(struct tg_doc *doc, const struct tg_comparison *com
 		tg_doc_add(doc, TG_BLOCK_PARAGRAPH, "Next: %s", next.text);
 		tg_doc_mark_code(doc);
 	}
-	if (next.command)
-		tg_doc_add(doc, TG_BLOCK_COMMAND, "%s", next.command);
+	tg_doc_commands(doc, next.command, next.risk);
 	tg_experiment_deinit(&next);
 }
 
@@ -347,7 +346,8 @@ json_t *tg_compare_data(const struct tg_comparison *comparison,
 	json_object_set_new(data, "caveats", tg_compare_caveats(comparison));
 	json_object_set_new(data, "next",
 			    TG_JSON_OBJECT({ "text", tg_json_text(next.text) },
-					   { "command", tg_json_text(next.command) }));
+					   { "command", tg_json_text(next.command) },
+					   { "risk", tg_json_text(next.risk) }));
 	tg_experiment_deinit(&next);
 	return data;
 }

@@ -1,8 +1,6 @@
 #include "reports/pages/doctor.h"
 
-#include <string.h>
-
-#include "core/pattern.h"
+#include "model/shell.h"
 
 static const struct tg_column columns[] = { { "check" }, { "found" } };
 
@@ -32,23 +30,16 @@ static void add_verdict(struct tg_doc *doc, const struct tg_audit *audit)
 
 	if (unknown)
 		tg_concat(&text, "; %d could not be made", (int)unknown);
-	tg_concat(&text, ".%s", warnings ? " The worst come first; most fixes need root." : "");
+	tg_concat(&text, ".%s",
+		  warnings ? " The worst come first; the commands need a root shell." : "");
 	tg_doc_verdict(doc, warnings ? TG_TONE_BAD : unknown ? TG_TONE_DOUBT : TG_TONE_GOOD, text);
 }
 
-/* A fix that is only a command gets a line of its own, so that it can be pasted. */
 static void add_warning(struct tg_doc *doc, const struct tg_finding *finding)
 {
-	const char *fix = finding->fix;
-
-	if (!tg_matches("`*`", fix)) {
-		tg_doc_add(doc, TG_BLOCK_PARAGRAPH, "%s: %s. Fix: %s.", finding->id, finding->found,
-			   fix);
-		tg_doc_mark_code(doc);
-		return;
-	}
-	tg_doc_add(doc, TG_BLOCK_PARAGRAPH, "%s: %s. Fix:", finding->id, finding->found);
-	tg_doc_add(doc, TG_BLOCK_COMMAND, "%.*s", (int)strlen(fix) - 2, fix + 1);
+	tg_doc_add(doc, TG_BLOCK_PARAGRAPH, "%s: %s. Fix: %s%s", finding->id, finding->found,
+		   finding->fix, finding->command ? ":" : ".");
+	tg_doc_commands(doc, finding->command, finding->risk);
 }
 
 static void add_table(struct tg_doc *doc, const struct tg_audit *audit, enum tg_status status)
@@ -63,10 +54,8 @@ static void add_table(struct tg_doc *doc, const struct tg_audit *audit, enum tg_
 		tg_doc_row(doc);
 		tg_doc_cell(doc, "%s", finding->id);
 		tg_doc_cell(doc, "%s", finding->found);
-		if (finding->fix) {
+		if (finding->fix)
 			tg_doc_note(doc, "%s", finding->fix);
-			tg_doc_mark_code(doc);
-		}
 	}
 }
 
@@ -114,11 +103,17 @@ static void add_data(json_t *data, const struct tg_audit *audit)
 
 	for (size_t i = 0; i < audit->finding_count; i++) {
 		const struct tg_finding *finding = &audit->findings[i];
+		TG_FREE char *fix =
+			finding->fix ? tg_shell_inline(finding->fix, finding->command) : NULL;
 
-		json_array_append_new(checks, json_pack("{ss ss so so}", "id", finding->id,
-							"status", tg_status_key(finding->status),
-							"found", tg_json_text(finding->found),
-							"fix", tg_json_text(finding->fix)));
+		json_array_append_new(
+			checks,
+			TG_JSON_OBJECT({ "id", json_string(finding->id) },
+				       { "status", json_string(tg_status_key(finding->status)) },
+				       { "found", tg_json_text(finding->found) },
+				       { "fix", tg_json_text(fix) },
+				       { "command", tg_json_text(finding->command) },
+				       { "risk", tg_json_text(finding->risk) }));
 	}
 	json_object_set_new(data, "cpus", cpu_array(&audit->cpus));
 	json_object_set_new(data, "housekeeping", cpu_array(&audit->housekeeping));

@@ -65,15 +65,22 @@ class WholeMachines(unittest.TestCase):
         self.assertEqual(set(audit.checks) - audit.having("warn"),
                          {"housekeeping", "hypervisor", "fair-server", "aslr"})
         self.assertEqual(audit.data["checks"][0]["id"], "nohz-full")
-        for check, fix in {
-            "cpu-quota": "`echo max >/sys/fs/cgroup/user.slice/cpu.max`",
-            "irq-affinity": "`echo 0-2,4-7 | tee /proc/irq/{9,130}/smp_affinity_list`",
-            "managed-irqs": "boot with isolcpus=managed_irq,3",
-            "smt": f"`echo 0 | tee /{CPU}cpu7/online`",
-            "turbo": f"`echo 1 >/{CPU}intel_pstate/no_turbo`",
-            "workqueues": "`echo f7 >/sys/devices/virtual/workqueue/cpumask`",
+        for check, command in {
+            "cpu-quota": "echo max >/sys/fs/cgroup/user.slice/cpu.max",
+            "irq-affinity": "echo 0-2,4-7 >/proc/irq/9/smp_affinity_list\n"
+                            "echo 0-2,4-7 >/proc/irq/130/smp_affinity_list\n"
+                            "echo f7 >/proc/irq/default_smp_affinity",
+            "managed-irqs": None,
+            "other-tasks": "for n in 2400 700 1; do taskset -pc 0-2,4-7 $n; done",
+            "smt": f"echo 0 >/{CPU}cpu7/online",
+            "turbo": f"echo 1 >/{CPU}intel_pstate/no_turbo",
+            "workqueues": "echo f7 >/sys/devices/virtual/workqueue/cpumask",
         }.items():
-            self.assertEqual(audit.checks[check]["fix"], fix)
+            self.assertEqual(audit.checks[check]["command"], command)
+        self.assertEqual(audit.checks["managed-irqs"]["fix"], "boot with isolcpus=managed_irq,3")
+        self.assertEqual(audit.checks["ksm"]["fix"].split("`")[1], audit.checks["ksm"]["command"])
+        for check in ("rt-throttling", "watchdog", "nmi-watchdog"):
+            self.assertIn("hang", audit.checks[check]["risk"])
         self.assertTrue(all(audit.checks[check]["fix"] for check in audit.having("warn")))
         self.assertIn("3 tasks may run on CPU 3; runnable now: Web Content (pid 2400)",
                       audit.checks["other-tasks"]["found"])
@@ -155,12 +162,19 @@ class BootLine(unittest.TestCase):
 
     def test_keeps_the_cpus_and_flags_that_are_there(self) -> None:
         audit = Audit("guest-6.12-isolated", "2")
-        self.assertEqual(audit.add, "nohz_full=2-3 isolcpus=nohz,domain,managed_irq,2-3")
+        self.assertEqual(audit.add, "nohz_full=2-3 isolcpus=domain,managed_irq,2-3")
         self.assertEqual(audit.remove, "nohz_full=3 isolcpus=nohz,domain,managed_irq,3")
 
     def test_never_contradicts_the_nohz_flag(self) -> None:
         audit = Audit("guest-6.1-plain", "3", {"proc/cmdline": "tsc=reliable isolcpus=nohz,1"})
         self.assertEqual(audit.add, "isolcpus=nohz,domain,1,3 irqaffinity=0-2")
+
+    def test_drops_the_nohz_flag_that_cost_the_newest_kernel_its_isolation(self) -> None:
+        audit = Audit("guest-6.12-isolated", "3", {"proc/sys/kernel/osrelease": "7.3.8",
+                                                   CPU + "isolated": "", "sys/fs/cgroup/cpuset": None})
+        self.assertEqual(audit.add, "isolcpus=domain,managed_irq,3")
+        self.assertEqual(audit.remove, "isolcpus=nohz,domain,managed_irq,3")
+        self.assertEqual(audit.checks["vmstat"]["status"], "warn")
 
     def test_repeats_nothing_that_the_kernel_ignored(self) -> None:
         audit = Audit("server", changes={CPU + "nohz_full": ""})
@@ -188,9 +202,8 @@ class Usage(unittest.TestCase):
 
     def test_several_cpus_in_one_command(self) -> None:
         changes: Changes = {f"{CPU}cpu{n}/cpufreq/scaling_governor": "powersave" for n in (1, 2)}
-        for cpus, braces in (("1-3", "{1..3}"), ("1,3", "{1,3}")):
-            fix = Audit("laptop", cpus, changes).checks["governor"]["fix"]
-            self.assertIn(f"/cpu{braces}/", fix)
+        for cpus, words in (("1-3", "for n in 1 2 3; do"), ("1,3", "governor\necho")):
+            self.assertIn(words, Audit("laptop", cpus, changes).checks["governor"]["command"])
 
     def test_refusals(self) -> None:
         for flags, words in ((["-c9"], "only CPUs 0-3 online"), (["-cx"], "not a list"),

@@ -37,8 +37,9 @@ class Markdown(unittest.TestCase):
 
     def test_a_report_has_notes_commands_and_folds(self) -> None:
         page = render("report", "-", trace=hostile_trace("bench"))
-        self.assertRegex(texts(page, "table/tbody/tr/td[4]")[3], r"^task .*\u2003cure: ")
-        self.assertTrue(any("| xargs" in code for code in texts(page, "table//td/code")))
+        self.assertRegex(texts(page, "table/tbody/tr/td[4]")[3], r"^task ")
+        self.assertRegex("\n".join(texts(page, "p")), r"For task .*, cure: .*\nrisk: ")
+        self.assertRegex("\n".join(texts(page, "pre/code")), r"(?m)^taskset -pc 0 \d+$")
         self.assertEqual(texts(page, "details/summary")[0], "Evidence")
         self.assertIn("tracegap report -", texts(page, "details/pre/code[@class='language-sh']"))
         self.assertIn("more causes", "".join(texts(page, "p")))

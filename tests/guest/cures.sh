@@ -14,14 +14,14 @@ cure_for() {
 		report.json || fail "no $1 cure for $2: $(jq -c '.causes | map([.name, .cure.id])' report.json)"
 }
 
-# apply_cure ID NAME: runs the first command in that cure.
+# apply_cure ID NAME: pastes the command of that cure, from the text report, into a plain shell.
 apply_cure() {
-	local text command
-	text=$(cure_for "$@")
-	IFS='`' read -r _ command _ <<<"$text"
-	[[ $command ]] || fail "no command in: $text"
-	echo "applying: $command"
-	eval "$command"
+	local command
+	cure_for "$@" >/dev/null
+	command=$(jq -er --arg id "$1" 'first(.causes[].cure | select(.id == $id)).command' report.json)
+	tracegap report -v tracegap.dat | sed 's/^ *//' | grep -Fx "$command" | awk '!seen[$0]++' >pasted
+	[[ $(<pasted) == "$command" ]] || fail "the text does not have these lines: $command"
+	sh -ex pasted
 }
 
 # expect_gone NAME: the report has a target and no such cause.

@@ -1,13 +1,13 @@
 #include "reports/cures/cure.h"
 
-#include "capture/doctor/check.h"
+#include "model/shell.h"
 #include "reports/cures/rules.h"
 #include "tests/unit/unit.h"
 
 /* Two lines beside a cause. */
 #define MAX_TEXT 132
 
-/* A cause that struck a.out on CPU 3, and the rule and words that it must get. */
+/* A cause that struck a.out on CPU 3, and the rule and words that it must get, if any. */
 static const struct example {
 	const char *id;
 	enum tg_kind kind;
@@ -16,51 +16,66 @@ static const struct example {
 	const char *dependency, *release, *arch;
 	/* Any of these makes it a recording, of a ticking CPU. The last two are checks. */
 	const char *boot, *passed, *warned;
-	bool cpu_0, markers, real_time, deadline, outranked, shared, functions;
+	const char *quota; /* the cgroup that limits it, in a recording */
+	enum tg_why why;
+	enum tg_wait_type wait;
+	enum tg_doing doing;
+	bool cpu_0, markers, shared, functions, kin, held, inversion, no_command;
 } examples[] = {
 	{ "tick-boot-cpu", TG_KIND_TICK, "tick", "other than 0", .cpu_0 = true },
 	{ "tick-periodic", TG_KIND_TICK, "tick", "boot with nohz_full=3,5", .boot = "nohz_full=5" },
 	{ "tick-periodic", TG_KIND_TICK, "tick",
 	  "nohz_full=3 is already set; the kernel ignored it", .boot = "nohz_full=3" },
-	{ "tick-periodic", TG_KIND_TICK, "tick", "nohz_full=3,5 isolcpus=nohz,domain,3,5",
+	{ "tick-periodic", TG_KIND_TICK, "tick", "nohz_full=3,5 isolcpus=domain,3,5",
 	  .boot = "nohz_full=5 isolcpus=nohz,domain,5" },
-	{ "load-balancing", TG_KIND_SOFTIRQ, "SCHED", "isolcpus=nohz,domain,3,5 nohz_full=3,5",
+	{ "load-balancing", TG_KIND_SOFTIRQ, "SCHED", "with isolcpus=domain,3,5",
 	  .boot = "nohz_full=5 isolcpus=nohz,domain,5" },
 	{ "signal", TG_KIND_IPI, "reschedule", "block", .within = "it_real_fn" },
 	{ "deadline-kick", TG_KIND_IPI, "reschedule", "fair_server/cpu3",
 	  .within = "dl_task_timer" },
-	{ "unnamed-irq-work", TG_KIND_IRQ_WORK, "irq_work", "function tracer" },
+	{ "unnamed-irq-work", TG_KIND_IRQ_WORK, "irq_work" },
 	{ "tick-posix-timer", TG_KIND_TICK, "tick", "RLIMIT_CPU", .dependency = "POSIX_TIMER" },
 	{ "tick-perf", TG_KIND_TICK, "tick", "fixed period", .dependency = "PERF_EVENTS" },
-	{ "tick-shared-cpu", TG_KIND_TICK, "tick", "also ran on CPU 3", .dependency = "SCHED",
-	  .shared = true },
-	{ "tick-scheduler", TG_KIND_TICK, "tick", "cpu.max", .dependency = "SCHED" },
+	{ "tick-shared-cpu", TG_KIND_TICK, "tick", .dependency = "SCHED", .shared = true },
+	{ "tick-scheduler", TG_KIND_TICK, "tick", "no CPU quota", .dependency = "SCHED" },
 	{ "tick-unstable-clock", TG_KIND_TICK, "tick", "boot with tsc=reliable",
 	  .dependency = "CLOCK_UNSTABLE" },
 	{ "tick-unstable-clock", TG_KIND_TICK, "tick", "firmware", .dependency = "CLOCK_UNSTABLE",
 	  .arch = "aarch64" },
 	{ "tick-rcu", TG_KIND_TICK, "tick", "long syscalls", .dependency = "RCU_EXP" },
-	{ "tick-restarted", TG_KIND_TICK, "tick", "nohz_full is already set", .markers = true },
+	{ "tick-restarted", TG_KIND_TICK, "tick", .markers = true },
 	{ "tick", TG_KIND_TICK, "tick", "boot with nohz_full=3" },
-	{ "tick-kick", TG_KIND_IRQ_WORK, "nohz_full_kick_func", "follows it" },
+	{ "tick-kick", TG_KIND_IRQ_WORK, "nohz_full_kick_func" },
 	{ "tick-remote", TG_KIND_WORK, "sched_tick_remote",
 	  "`echo 1 >/sys/devices/virtual/workqueue/cpumask`" },
 	{ "rcu-expedited", TG_KIND_IPI, "rcu_exp_handler", "`echo 1 >/sys/kernel/rcu_normal`" },
 	{ "rcu-callbacks", TG_KIND_SOFTIRQ, "RCU", "boot with rcu_nocbs=3" },
-	{ "rcu-callbacks", TG_KIND_SOFTIRQ, "RCU", "already offloaded", .markers = true },
-	{ "rcu-threads", TG_KIND_TASK, "rcuop/3", "boot with nohz_full=3" },
-	{ "fair-server", TG_KIND_TASK, "hog", "fair_server/cpu3/runtime`", .outranked = true,
-	  .release = "6.12.9" },
-	{ "rt-throttled-for-task", TG_KIND_TASK, "hog", "sched_rt_runtime_us=-1`, or",
-	  .outranked = true, .release = "6.1.0" },
-	{ "rt-outranked", TG_KIND_TASK, "hog", "from Linux 6.12", .outranked = true },
+	{ "rcu-callbacks", TG_KIND_SOFTIRQ, "RCU", .markers = true },
+	{ "rcu-threads", TG_KIND_TASK, "rcuop/3", "`taskset -pc 0 77`", .markers = true },
+	{ "tick-periodic", TG_KIND_TICK, "tick", "with isolcpus=nohz,3,5",
+	  .boot = "isolcpus=nohz,5" },
+	{ "fair-server", TG_KIND_TASK, "hog",
+	  "=-1; echo 0 >/sys/kernel/debug/sched/fair_server/cpu3/runtime`",
+	  .why = TG_WHY_FAIR_SERVER },
+	{ "rt-throttled-for-task", TG_KIND_TASK, "hog", "sched_rt_runtime_us=-1",
+	  .why = TG_WHY_RT_LIMIT },
+	{ "rt-outranked", TG_KIND_TASK, "hog", .why = TG_WHY_LIMIT_OR_SERVER },
 	{ "rt-throttling", TG_KIND_THROTTLE, "throttle", "sched_rt_runtime_us=-1",
-	  .real_time = true },
+	  .why = TG_WHY_RT_LIMIT },
 	{ "deadline-throttling", TG_KIND_THROTTLE, "throttle", "raise its runtime",
-	  .deadline = true },
+	  .why = TG_WHY_DEADLINE },
 	{ "device-handler", TG_KIND_IRQ, "e1000_intr", "/proc/interrupts", .functions = true },
-	{ "cpu-quota", TG_KIND_THROTTLE, "throttle", "cpu.max" },
-	{ "cpu-quota-timer", TG_KIND_TIMER, "sched_cfs_period_timer", "cpu.max" },
+	{ "cpu-quota", TG_KIND_THROTTLE, "throttle", "CPU limit", .why = TG_WHY_QUOTA,
+	  .no_command = true },
+	{ "cpu-quota", TG_KIND_TASK, "hog", "`echo max >'/sys/fs/cgroup/a;b/cpu.max'`",
+	  .why = TG_WHY_QUOTA, .quota = "/a;b" },
+	{ "cpu-quota", TG_KIND_THROTTLE, "throttle", "CPU limit", .why = TG_WHY_QUOTA,
+	  .quota = "/../../../etc", .no_command = true },
+	{ "throttled", TG_KIND_THROTTLE, "throttle" },
+	{ "slice-timer", TG_KIND_TIMER, "hrtick" },
+	{ "higher-priority", TG_KIND_TASK, "hog", "`taskset -pc 0 77`", .why = TG_WHY_PRIORITY },
+	{ "not-preempted", TG_KIND_TASK, "hog", "preempt=full", .why = TG_WHY_NOT_PREEMPTED },
+	{ "cpu-quota-timer", TG_KIND_TIMER, "sched_cfs_period_timer", "quota off CPU 3" },
 	{ "rt-period-timer", TG_KIND_TIMER, "sched_rt_period_timer", "sched_rt_runtime_us=-1" },
 	{ "deadline-timer", TG_KIND_TIMER, "dl_task_timer", "fair_server/cpu3",
 	  .release = "6.12.9" },
@@ -68,15 +83,15 @@ static const struct example {
 	  .release = "6.1.0" },
 	{ "load-balancing", TG_KIND_SOFTIRQ, "SCHED", "isolcpus=nohz,domain,3",
 	  .boot = "isolcpus=nohz,3" },
-	{ "remote-wakeup", TG_KIND_IPI, "reschedule", "poll" },
+	{ "remote-wakeup", TG_KIND_IPI, "reschedule" },
 	{ "stopper", TG_KIND_TASK, "migration/3", "affinity" },
-	{ "softirq-thread", TG_KIND_TASK, "ksoftirqd/3", "softirqs" },
-	{ "irq-thread", TG_KIND_TASK, "irq/24-eth0", "smp_affinity_list" },
+	{ "softirq-thread", TG_KIND_TASK, "ksoftirqd/3" },
+	{ "irq-thread", TG_KIND_TASK, "irq/24-eth0", "`echo 0 >/proc/irq/24/smp_affinity_list`" },
 	{ "unbound-worker", TG_KIND_TASK, "kworker/u8:1", "workqueue/cpumask" },
-	{ "bound-worker", TG_KIND_TASK, "kworker/3:1", "no mask" },
+	{ "bound-worker", TG_KIND_TASK, "kworker/3:1" },
 	{ "idle-injection", TG_KIND_TASK, "idle_inject/3", "cooling" },
 	{ "per-cpu-thread", TG_KIND_TASK, "osnoise/3", "cannot move" },
-	{ "own-thread", TG_KIND_TASK, "a.out", "sched_setaffinity" },
+	{ "own-thread", TG_KIND_TASK, "a.out", "sched_setaffinity", .kin = true },
 	{ "thp-collapse", TG_KIND_IPI, "flush_tlb_func", "`echo madvise", .comm = "khugepaged" },
 	{ "thp-collapse", TG_KIND_IPI, "flush_tlb_func", "already limited", .comm = "khugepaged",
 	  .boot = "transparent_hugepage=never" },
@@ -106,7 +121,7 @@ static const struct example {
 	{ "memcg-drain", TG_KIND_WORK, "drain_local_stock", "cgroup_disable=memory" },
 	{ "slab-flush", TG_KIND_WORK, "flush_cpu_slab", "module" },
 	{ "buffer-heads", TG_KIND_IPI, "invalidate_bh_lru", "unmount" },
-	{ "memory-thread", TG_KIND_TASK, "kswapd0", "pgrep -x kswapd0" },
+	{ "memory-thread", TG_KIND_TASK, "kswapd0", "`taskset -pc 0 77`" },
 	{ "clocksource-watchdog", TG_KIND_TIMER, "clocksource_watchdog",
 	  "boot with tsc=nowatchdog" },
 	{ "clocksource-watchdog", TG_KIND_TIMER, "clocksource_watchdog", "boot with tsc=reliable",
@@ -115,7 +130,7 @@ static const struct example {
 	  "tsc=reliable is already set; another", .boot = "tsc=reliable" },
 	{ "tsc-adjust", TG_KIND_TIMER, "tsc_sync_check_timer_fn", "boot with tsc=reliable",
 	  .boot = "tsc=nowatchdog" },
-	{ "mce-poll", TG_KIND_TIMER, "mce_timer_fn", "machinecheck3/check_interval" },
+	{ "mce-poll", TG_KIND_TIMER, "mce_timer_fn", "machinecheck0/check_interval" },
 	{ "soft-watchdog", TG_KIND_TIMER, "watchdog_timer_fn", "watchdog_cpumask=0-2,4`",
 	  .boot = "" },
 	{ "perf-nmi", TG_KIND_NMI, "perf_event_nmi_handler", "nmi_watchdog=0`" },
@@ -124,7 +139,7 @@ static const struct example {
 	{ "perf-sampling", TG_KIND_TIMER, "perf_swevent_hrtimer", "profiler" },
 	{ "perf-multiplexing", TG_KIND_TIMER, "perf_mux_hrtimer_handler", "fewer events" },
 	{ "perf-read", TG_KIND_IPI, "__perf_event_read", "after the run" },
-	{ "trace-reader", TG_KIND_IRQ_WORK, "rb_wake_up_waiters", "tracegap record -c 3" },
+	{ "trace-reader", TG_KIND_IRQ_WORK, "rb_wake_up_waiters", "tracegap record" },
 	{ "code-patching", TG_KIND_IPI, "do_sync_core", "before the run" },
 	{ "membarrier", TG_KIND_IPI, "ipi_mb", "another process" },
 	{ "frequency-read", TG_KIND_IPI, "do_drv_read", "frequency of CPU 3" },
@@ -139,37 +154,79 @@ static const struct example {
 	{ "managed-irq", TG_KIND_IRQ, "virtio1-req.0", "do no disk I/O from CPU 3",
 	  .release = "5.4.0" },
 	{ "block-io", TG_KIND_SOFTIRQ, "BLOCK", "tmpfs" },
-	{ "interrupt-entropy", TG_KIND_TIMER, "mix_interrupt_randomness", "interrupts on CPU 3" },
+	{ "interrupt-entropy", TG_KIND_TIMER, "mix_interrupt_randomness" },
 	{ "unbound-work", TG_KIND_WORK, "wb_workfn", "`echo 17 >", .boot = "" },
-	{ "delayed-work", TG_KIND_TIMER, "delayed_work_timer_fn", "work item" },
+	{ "delayed-work", TG_KIND_TIMER, "delayed_work_timer_fn" },
 	{ "signal-timer", TG_KIND_TIMER, "it_real_fn", "disarm" },
 	{ "sleep-timer", TG_KIND_TIMER, "hrtimer_wakeup", "spin" },
-	{ "start-and-exit", TG_KIND_SYSCALL, "execve", "none is needed" },
+	{ "start-and-exit", TG_KIND_SYSCALL, "execve" },
 	{ "clock-syscall", TG_KIND_SYSCALL, "clock_gettime", "CLOCK_MONOTONIC" },
 	{ "sleep", TG_KIND_SYSCALL, "clock_nanosleep", "spin" },
 	{ "futex", TG_KIND_SYSCALL, "futex", "lock" },
 	{ "allocation", TG_KIND_SYSCALL, "brk", "mmap_max=0" },
 	{ "output", TG_KIND_SYSCALL, "write", "in memory" },
 	{ "page-fault", TG_KIND_FAULT, "page_fault", "mlockall" },
-	{ "wakeup", TG_KIND_WAKEUP, "wakeup", "cpu3/power" },
+	{ "wakeup", TG_KIND_WAKEUP, "wakeup" },
+	{ "wakeup", TG_KIND_WAKEUP, "wakeup", "cpu3/power", .warned = "idle-states" },
 	{ "syscall", TG_KIND_SYSCALL, "NR 173", "out of the timed part" },
 	{ "trap", TG_KIND_FAULT, "invalid_op", "instruction" },
-	{ "nameless-task", TG_KIND_TASK, "pid 77", "tracegap doctor -c 3" },
-	{ "nameless-task", TG_KIND_TASK, "<...>", "tracegap doctor -c 3" },
+	{ "nameless-task", TG_KIND_TASK, "pid 77", "taskset -pc 0 77" },
+	{ "nameless-task", TG_KIND_TASK, "<...>", "taskset -pc 0 77" },
 	{ "task", TG_KIND_TASK, "hog",
-	  "`pgrep -wx hog | xargs -rn1 taskset -pc 0`, or boot with isolcpus=domain,3" },
+	  "isolcpus=domain,3, or move it off CPU 3 now: `taskset -pc 0 77`" },
+	{ "task", TG_KIND_TASK, "a.out", "`taskset -pc 0 77`" },
+	{ "task", TG_KIND_TASK, "hog", "move it off CPU 0", .cpu_0 = true, .no_command = true },
 	{ "task", TG_KIND_TASK, "-a;`b` $(c)",
-	  "already isolated; unpin it: `pgrep -wx .a..b....c. |", .passed = "isolated" },
-	{ "timer-interrupt", TG_KIND_TIMER, "local_timer", "tracegap record" },
-	{ "timer", TG_KIND_TIMER, "tcp_write_timer", "timer_migration=1" },
-	{ "device-irq", TG_KIND_IRQ, "../eth 0", "/proc/irq/*/???eth?0/../smp_affinity_list" },
-	{ "unnamed-ipi", TG_KIND_IPI, "call_function_single", "tracegap record" },
+	  "already isolated; move it off CPU 3: `taskset -pc 0 77`", .passed = "isolated" },
+	{ "timer-interrupt", TG_KIND_TIMER, "local_timer" },
+	{ "timer", TG_KIND_TIMER, "tcp_write_timer", "off CPU 3", .no_command = true },
+	{ "timer", TG_KIND_TIMER, "tcp_write_timer", "timer_migration=1",
+	  .warned = "timer-migration" },
+	{ "device-irq", TG_KIND_IRQ, "eth$(0) {pid}",
+	  "`echo 0 >/proc/irq/*/'eth$(0) {pid}'/../smp_affinity_list`" },
+	{ "device-irq", TG_KIND_IRQ, "../eth0", "irqbalance", .no_command = true },
+	{ "unnamed-ipi", TG_KIND_IPI, "call_function_single" },
 	{ "ipi", TG_KIND_IPI, "some_function", "sender" },
 	{ "irq-work", TG_KIND_IRQ_WORK, "wake_up_klogd_work_func", "tracer" },
-	{ "softirq", TG_KIND_SOFTIRQ, "TASKLET", "just before" },
+	{ "softirq", TG_KIND_SOFTIRQ, "TASKLET" },
 	{ "nmi", TG_KIND_NMI, "ghes_notify_nmi", "dmesg" },
 	{ "work", TG_KIND_WORK, "some_function", "already set; this work is tied to CPU 3",
 	  .passed = "workqueues" },
+	{ "clocksource-watchdog", TG_KIND_IPI, "watchdog_check_skew_remote", "tsc=nowatchdog" },
+	{ "slab-flush", TG_KIND_WORK, "flush_cpu_sheaves", "module" },
+	{ "code-patching", TG_KIND_IPI, "do_nothing", "before the run" },
+	{ "idle-state", TG_KIND_TIMER_DELAY, "idle",
+	  "`echo 10 >/sys/devices/system/cpu/cpu3/power/" },
+	{ "idle-state", TG_KIND_TIMER_DELAY, "idle", "hypervisor", .passed = "idle-states",
+	  .no_command = true },
+	{ "interrupts-off", TG_KIND_TIMER_DELAY, "hog", "`taskset -pc 0 77`" },
+	{ "critical-section", TG_KIND_SECTION, "_raw_spin_lock_irq", "PREEMPT_RT" },
+	{ "context-switch", TG_KIND_SWITCH, "switch" },
+	{ "priority-inversion", TG_KIND_WAIT, "wait", "PTHREAD_PRIO_INHERIT", .wait = TG_WAIT_FUTEX,
+	  .inversion = true },
+	{ "kernel-inversion", TG_KIND_WAIT, "wait", "raise the priority", .wait = TG_WAIT_MMAP_LOCK,
+	  .inversion = true },
+	{ "sleeping-holder", TG_KIND_WAIT, "wait", "while holding this lock",
+	  .wait = TG_WAIT_PI_FUTEX, .doing = TG_DOING_WAITING, .held = true },
+	{ "sleeping-holder", TG_KIND_WAIT, "wait", "if this is a lock", .wait = TG_WAIT_FUTEX,
+	  .doing = TG_DOING_WAITING },
+	{ "preempted-holder", TG_KIND_WAIT, "wait", "CPU of its own", .wait = TG_WAIT_FUTEX,
+	  .doing = TG_DOING_PREEMPTED },
+	{ "lock", TG_KIND_WAIT, "wait", "if this is a lock", .wait = TG_WAIT_FUTEX },
+	{ "lock", TG_KIND_WAIT, "wait", "hold the lock for less", .wait = TG_WAIT_PI_FUTEX,
+	  .held = true },
+	{ "mmap-lock", TG_KIND_WAIT, "wait", "mappings", .wait = TG_WAIT_MMAP_LOCK },
+	{ "kernel-lock", TG_KIND_WAIT, "wait", "do not share", .wait = TG_WAIT_LOCK },
+	{ "major-fault", TG_KIND_WAIT, "wait", "mlockall", .wait = TG_WAIT_FAULT },
+	{ "io-wait", TG_KIND_WAIT, "wait", "io_uring", .wait = TG_WAIT_IO },
+	{ "vm-interrupt", TG_KIND_VM_EXIT, "EXTERNAL_INTERRUPT", "doctor -c 3" },
+	{ "vm-halt", TG_KIND_VM_EXIT, "hlt", "idle=poll" },
+	{ "vm-timer", TG_KIND_VM_EXIT, "MSR_WRITE", "nohz_full" },
+	{ "vm-memory", TG_KIND_VM_EXIT, "npf", "huge pages" },
+	{ "vm-device", TG_KIND_VM_EXIT, "io", "virtio" },
+	{ "vm-spin", TG_KIND_VM_EXIT, "pause", "host CPU" },
+	{ "vm-cpuid", TG_KIND_VM_EXIT, "CPUID", "LFENCE" },
+	{ "vm-exit", TG_KIND_VM_EXIT, "XSETBV" },
 	{ "hidden", TG_KIND_HIDDEN, "hidden", "tracegap doctor -c 3" },
 };
 
@@ -185,11 +242,15 @@ static bool find(const struct example *example, struct tg_cure *cure)
 		.checks = &(struct tg_recorded_check){ (char *)check,
 						       example->passed ? "ok" : "warn" },
 		.check_count = check != NULL,
+		.known_tasks = &(struct tg_recorded_task){ .pid = 9 },
+		.known_task_count = 1,
+		.cgroups = &(struct tg_recorded_cgroup){ .quota_path = (char *)example->quota },
+		.cgroup_count = 1,
 	};
 	struct tg_input input = {
 		.kernel_release = example->release,
 		.arch = example->arch,
-		.recording = example->boot || check ? &recording : NULL,
+		.recording = example->boot || check || example->quota ? &recording : NULL,
 	};
 	struct tg_sender_count sender = {
 		.sender.known = true,
@@ -198,7 +259,8 @@ static bool find(const struct example *example, struct tg_cure *cure)
 		.sender.direct.path = tg_names_get(names, example->path),
 	};
 	struct tg_cause causes[] = {
-		{ example->kind, .outranked_target = example->outranked,
+		{ example->kind, example->why, .in_program = example->kin,
+		  .tasks = &(struct tg_task_share){ 77 }, .task_count = 1,
 		  .name = tg_names_get(names, example->name), .senders = &sender,
 		  .sender_count = 1 },
 		{ TG_KIND_TASK, .name = tg_names_get(names, "hog") },
@@ -206,8 +268,8 @@ static bool find(const struct example *example, struct tg_cure *cure)
 	struct tg_result result = {
 		.cpu = example->cpu_0 ? 0 : 3,
 		.comm = tg_names_get(names, "a.out"),
-		.real_time = example->real_time || example->outranked,
-		.deadline = example->deadline,
+		.cpu_count = 1,
+		.pid = 9,
 		.functions = example->functions,
 		.edges = example->markers ? TG_EDGES_VTIME : TG_EDGES_INFERRED,
 		.causes = causes,
@@ -215,8 +277,27 @@ static bool find(const struct example *example, struct tg_cure *cure)
 		.tick_dependencies = &(struct tg_tally){ tg_names_get(names, example->dependency) },
 		.tick_dependency_count = example->dependency != NULL,
 	};
+	struct tg_wait wait = {
+		.type = example->wait,
+		.inversion = example->inversion,
+		.chain[0] = { .held = example->held, .doing = example->doing },
+		.link_count = 1,
+	};
 
+	if (example->kind == TG_KIND_WAIT)
+		return tg_cure_find_wait(&(struct tg_analysis){ &input }, &result, &wait, cure);
 	return tg_cure_find(&(struct tg_analysis){ &input }, &result, causes, cure);
+}
+
+static void check_words(const struct example *example, const struct tg_cure *cure)
+{
+	TG_FREE char *text = tg_shell_inline(cure->text, cure->command);
+
+	ck_assert_msg(strstr(text, example->words), "%s: %s", cure->id, text);
+	ck_assert_msg(strlen(cure->text) <= MAX_TEXT, "%s: too long: %s", cure->id, text);
+	ck_assert_msg(!strchr(cure->text, '`'), "%s: a command in the words", cure->id);
+	ck_assert_msg(!example->no_command || !cure->command, "%s: %s", cure->id, text);
+	ck_assert_msg(cure->risk || !strstr(text, "sched_rt_runtime_us"), "%s: no risk", cure->id);
 }
 
 START_TEST(each_example_gets_its_cure)
@@ -225,11 +306,10 @@ START_TEST(each_example_gets_its_cure)
 	     example++) {
 		struct tg_cure cure;
 
-		ck_assert_msg(find(example, &cure), "%s", example->id);
+		ck_assert_msg(find(example, &cure) == (example->words != NULL), "%s", example->id);
 		ck_assert_str_eq(cure.id, example->id);
-		ck_assert_msg(strstr(cure.text, example->words), "%s: %s", cure.id, cure.text);
-		ck_assert_msg(strlen(cure.text) <= MAX_TEXT, "%s: too long: %s", cure.id,
-			      cure.text);
+		if (example->words)
+			check_words(example, &cure);
 		tg_cure_deinit(&cure);
 	}
 }
@@ -237,26 +317,21 @@ END_TEST
 
 static void check_rule(const struct tg_cure_rule *rule)
 {
-	const struct tg_remedy *last = &rule->remedies[TG_REMEDIES - 1];
-	bool has_example = false;
+	bool has_example = !rule->kinds;
 
 	for (size_t i = 0; i < ARRAY_SIZE(examples); i++)
 		has_example |= strcmp(examples[i].id, rule->id) == 0;
 	ck_assert_msg(has_example, "%s has no example", rule->id);
-	ck_assert_msg(rule->title && rule->explanation && rule->cost, "%s", rule->id);
+	ck_assert_msg(rule->title && rule->explanation, "%s", rule->id);
+	ck_assert_msg(!rule->setting || tg_setting_find(rule->setting), "%s", rule->id);
+	for (size_t i = 0; i < TG_REMEDIES && tg_is_remedy(&rule->remedies[i]); i++) {
+		struct tg_remedy remedy = tg_rule_remedy(rule, i);
 
-	while (!last->text)
-		last--;
-	ck_assert_msg(!last->boot && !last->check && !last->with_nohz_full && !last->since &&
-			      !last->x86,
-		      "%s can run out of remedies", rule->id);
-	for (const struct tg_remedy *remedy = rule->remedies; remedy < last; remedy++) {
-		bool has_check = !remedy->check;
-
-		for (size_t i = 0; i < tg_check_count && !has_check; i++)
-			has_check = strcmp(tg_checks[i].id, remedy->check) == 0;
-		ck_assert_msg(has_check, "%s names no check of doctor's", rule->id);
-		ck_assert_msg(remedy->already || remedy->boot, "%s", rule->id);
+		ck_assert_msg(rule->cost && !strstr(remedy.text, "cure the"), "%s", rule->id);
+		ck_assert_msg(!remedy.check || tg_setting_find(remedy.check), "%s", rule->id);
+		ck_assert_msg(!remedy.check || remedy.already || remedy.boot ||
+				      remedy.circumstances & TG_IF_WARNED,
+			      "%s", rule->id);
 	}
 }
 
@@ -269,17 +344,26 @@ START_TEST(each_rule_is_whole_and_has_an_example)
 }
 END_TEST
 
-START_TEST(every_kind_but_other_has_a_cure_without_a_name)
+START_TEST(a_sleep_by_choice_has_no_cure)
 {
-	for (enum tg_kind kind = 0; kind <= TG_KIND_HIDDEN; kind++) {
+	struct tg_cure cure;
+
+	ck_assert(!find(&(struct example){ .kind = TG_KIND_WAIT, .wait = TG_WAIT_CHOICE }, &cure));
+	ck_assert(!find(&(struct example){ .kind = TG_KIND_WAIT, .wait = TG_WAIT_CHILD }, &cure));
+}
+END_TEST
+
+START_TEST(a_cause_without_a_name_is_looked_up)
+{
+	for (enum tg_kind kind = TG_KIND_OTHER + 1; kind < TG_KIND_WAIT; kind++) {
 		struct tg_cure cure;
 
-		ck_assert(find(&(struct example){ .kind = kind }, &cure) ==
-			  (kind != TG_KIND_OTHER));
+		find(&(struct example){ .kind = kind }, &cure);
+		ck_assert_ptr_nonnull(cure.id);
 		tg_cure_deinit(&cure);
 	}
 }
 END_TEST
 
 TG_SUITE(each_example_gets_its_cure, each_rule_is_whole_and_has_an_example,
-	 every_kind_but_other_has_a_cure_without_a_name)
+	 a_sleep_by_choice_has_no_cure, a_cause_without_a_name_is_looked_up)

@@ -87,10 +87,7 @@ static int intern_cause(struct writer *writer, const struct tg_result *result,
 	struct tg_cure cure = {};
 
 	if (slice->cause && tg_cure_find(writer->timeline->analysis, result, slice->cause, &cure))
-		json_object_set_new(cause, "cure",
-				    json_pack("{s:s, s:o, s:s, s:s}", "title", cure.title, "text",
-					      text_json(cure.text, TG_HTML_MAX_TEXT), "cost",
-					      cure.cost, "why", cure.explanation));
+		json_object_set_new(cause, "cure", tg_cure_json(&cure));
 	tg_cure_deinit(&cure);
 
 	int index = intern(&writer->causes, cause);

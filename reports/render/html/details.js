@@ -57,8 +57,10 @@ function listFacts(timeline, bar) {
 	if (bar.mark && (timeline.causes[bar.cause].interrupts || bar.mark[4] >= 0))
 		add("Sender", ...describeSender(timeline, bar.mark));
 	if (cure) {
-		add("Why", ...withCode(cure.why));
+		add("Why", ...withCode(cure.explanation));
 		add("Cure", ...withCode(cure.text));
+		if (cure.risk)
+			add("Risk", cure.risk);
 		add("Cost", ...withCode(cure.cost));
 	}
 	return list;

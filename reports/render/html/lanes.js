@@ -10,7 +10,8 @@
  * @typedef {[thousandths: number[], count: number, start: number, own: number,
  *            cause: number]} Bin  what was merged; the last three describe the longest
  * @typedef {[depth: number, name: string, self: number, total: number]} Call
- * @typedef {{title: string, text: string, cost: string, why: string}} Cure
+ * @typedef {{title: string, text: string, command: string | null, risk: string | null,
+ *     cost: string, explanation: string}} Cure
  * @typedef {{name: string, interrupts: boolean, cure?: Cure}} Cause
  * @typedef {{title: string, start: number, binWidth: number, stretches: Stretch[],
  *            marks: Mark[], bins: Bin[]}} Lane
