@@ -32,6 +32,8 @@ static struct tg_error *read_trace(struct input *input, struct tg_selection *sel
 	TG_TRY(tg_study_create(selection, &input->study));
 	input->side = tg_side_of(input->file->name, input->study->analysis,
 				 !tg_selection_is_narrowed(selection));
+	if (selection->query.pid != TG_NO_PID || selection->query.comm)
+		tg_side_narrow_to_task(&input->side);
 	return NULL;
 }
 

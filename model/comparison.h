@@ -14,6 +14,8 @@ struct tg_side {
 	const struct tg_counters *counters;
 	/* The window is only where the target's records happen to start and end. */
 	bool unbounded;
+	/* The run time, if the run is only part of what was recorded; else 0. */
+	int64_t time;
 };
 
 enum tg_account {
@@ -106,6 +108,8 @@ static inline int64_t tg_side_time(const struct tg_side *run)
 {
 	int64_t window = run->result->window.end - run->result->window.start;
 
+	if (run->time)
+		return run->time;
 	return run->analysis->command_time > window ? run->analysis->command_time : window;
 }
 

@@ -207,13 +207,17 @@ struct tg_error *tg_compare(struct tg_side a, struct tg_side b, struct tg_compar
 struct tg_side tg_side_of(const char *name, const struct tg_analysis *analysis, bool whole)
 {
 	const struct tg_recording *recording = analysis->input->recording;
-	struct tg_side run = { name, analysis, analysis->results,
+	struct tg_side run = { name, analysis, analysis->target ?: analysis->results,
 			       .unbounded = whole && !recording };
 
-	for (size_t i = 1; i < analysis->result_count; i++)
-		if (analysis->results[i].time[TG_STATE_USER] > run.result->time[TG_STATE_USER])
-			run.result = &analysis->results[i];
 	if (recording && whole)
 		run.counters = &recording->counters;
 	return run;
+}
+
+void tg_side_narrow_to_task(struct tg_side *run)
+{
+	run->time = tg_span_length(run->result->window);
+	if (!tg_counters_cover(run->counters, run->result))
+		run->counters = NULL;
 }

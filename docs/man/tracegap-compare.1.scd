@@ -22,7 +22,8 @@ up to 1 MiB. Output per CPU or per interval (*-A*, *-I*) is refused.
 # OPTIONS
 
 *--cpu* _CPU_, *--pid* _PID_, *--comm* _NAME_
-	Choose the target, as in *tracegap-report*(1).
+	Choose the target, as in *tracegap-report*(1). With *--pid* or *--comm* the
+	run is that task's life, so two tasks of one file can be compared.
 
 *--from* _TIME_, *--to* _TIME_, *--runtime* _DURATION_, *--region* _REGION_
 	Choose the window, likewise. A recording's counters cover all of it, so
