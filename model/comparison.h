@@ -48,6 +48,7 @@ enum tg_doubt {
 	TG_DOUBT_OTHER_WINDOWS = 1 << 13,
 	TG_DOUBT_WITHIN_ERROR = 1 << 14,
 	TG_DOUBT_OTHER_LIFE = 1 << 15,
+	TG_DOUBT_NO_TIME = 1 << 16,
 };
 
 /* A kind of hardware event that costs cycles. */
@@ -71,8 +72,32 @@ struct tg_cause_change {
 	int64_t extra_count, extra_time;
 };
 
+enum tg_judgement {
+	TG_JUDGED_UNCLEAR,
+	TG_JUDGED_SAME, /* or faster */
+	TG_JUDGED_NOISE,
+	TG_JUDGED_REGRESSION,
+};
+
+/* As JSON spells it. */
+static inline const char *tg_judgement_key(enum tg_judgement judgement)
+{
+	return (const char *[]){ "unclear", "same", "noise", "regression" }[judgement];
+}
+
+/* By what share B may be slower than A, unless the user says. */
+#define TG_DEFAULT_LIMIT 0.05
+
+/* Whose doing a stretch of time, or a difference of two, is. */
+struct tg_split {
+	int64_t own; /* the program's work, syscalls, faults and waits by choice */
+	int64_t others; /* interruptions, other programs, and the processor's clock */
+	int64_t undecided;
+};
+
 struct tg_comparison {
 	struct tg_side runs[2];
+	/* All are TG_UNKNOWN, as is the ledger, for counters without a measure of time. */
 	int64_t time[2], excess;
 	/* Sums to excess. What was not measured is TG_UNKNOWN, and is part of the unexplained. */
 	int64_t ledger[TG_ACCOUNTS];
@@ -80,6 +105,8 @@ struct tg_comparison {
 	double measure[TG_ACCOUNTS][2];
 	enum tg_account verdict;
 	unsigned doubts;
+	struct tg_split split; /* of the excess */
+	enum tg_judgement judgement;
 
 	struct tg_counter_change *counters; /* largest relative change first */
 	size_t counter_count;
@@ -116,7 +143,7 @@ static inline int64_t tg_side_time(const struct tg_side *run)
 /* The index of the run that took longer. */
 static inline int tg_slower(const struct tg_comparison *comparison)
 {
-	return comparison->excess >= 0;
+	return comparison->excess >= 0 || comparison->excess == TG_UNKNOWN;
 }
 
 static inline void tg_comparison_destroy(struct tg_comparison *comparison)

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "analyzer/compare/judge.h"
 #include "analyzer/compare/ledger.h"
 
 #define LAYOUT                                                                          \
@@ -192,6 +193,12 @@ struct tg_error *tg_compare(struct tg_side a, struct tg_side b, struct tg_compar
 	comparison->runs[1] = b;
 	TG_TRY(tg_ledger_draw_up(comparison));
 	pair_counters(comparison);
+	if (comparison->doubts & TG_DOUBT_NO_TIME && !comparison->counter_count)
+		return tg_error(
+			TG_ERR_BAD_INPUT,
+			"%s shares no measure of time and no counter with %s: include the line "
+			"'seconds time elapsed', or count -e duration_time",
+			a.name, b.name);
 	if (comparison->verdict == TG_ACCOUNT_CPI)
 		name_suspect(comparison);
 	if (a.result && b.result) {
@@ -200,6 +207,7 @@ struct tg_error *tg_compare(struct tg_side a, struct tg_side b, struct tg_compar
 	}
 	if (a.unbounded || b.unbounded)
 		comparison->doubts |= TG_DOUBT_UNBOUNDED;
+	tg_judge(comparison, TG_DEFAULT_LIMIT);
 	*ret = tg_take(comparison);
 	return NULL;
 }

@@ -3,7 +3,7 @@
 
 #include "model/comparison.h"
 
-/* Fails if the runs have no measure of time in common. The comparison borrows what they do. */
+/* Fails if the runs have no measure in common. The comparison borrows what they do. */
 struct tg_error *tg_compare(struct tg_side a, struct tg_side b, struct tg_comparison **ret);
 
 /*

@@ -124,19 +124,16 @@ static double error_of(const struct books *books, int side)
 }
 
 /* perf stat -x and -j leave the elapsed time out. Then time on the CPU is all there is. */
-static struct tg_error *settle_run_times(struct books *books)
+static bool settle_run_times(struct books *books)
 {
 	struct tg_comparison *comparison = books->comparison;
 	bool has_elapsed = known(books->times[0].elapsed, books->times[1].elapsed);
 
+	if (!has_elapsed && !known(books->times[0].on_cpu, books->times[1].on_cpu))
+		return false;
 	for (int side = 0; side < 2; side++) {
 		struct times *times = &books->times[side];
 
-		if (!has_elapsed && times->on_cpu == TG_UNKNOWN)
-			return tg_error(TG_ERR_BAD_INPUT,
-					"%s shares no measure of time with %s: include the line "
-					"'seconds time elapsed', or count -e duration_time",
-					comparison->runs[side].name, comparison->runs[!side].name);
 		if (!has_elapsed) {
 			times->off_cpu = TG_UNKNOWN;
 			comparison->doubts |= TG_DOUBT_NO_ELAPSED;
@@ -146,7 +143,7 @@ static struct tg_error *settle_run_times(struct books *books)
 	comparison->excess = comparison->time[1] - comparison->time[0];
 	if ((double)llabs(comparison->excess) < 2 * hypot(error_of(books, 0), error_of(books, 1)))
 		comparison->doubts |= TG_DOUBT_WITHIN_ERROR;
-	return NULL;
+	return true;
 }
 
 static void book_difference(struct books *books, enum tg_account account, int64_t a, int64_t b)
@@ -356,7 +353,12 @@ struct tg_error *tg_ledger_draw_up(struct tg_comparison *comparison)
 	}
 	TG_TRY(measure_run(&books, 0));
 	TG_TRY(measure_run(&books, 1));
-	TG_TRY(settle_run_times(&books));
+	if (!settle_run_times(&books)) {
+		comparison->time[0] = comparison->time[1] = comparison->excess = TG_UNKNOWN;
+		comparison->verdict = TG_ACCOUNT_UNEXPLAINED;
+		comparison->doubts |= TG_DOUBT_NO_TIME;
+		return NULL;
+	}
 	book_difference(&books, TG_ACCOUNT_OFF_CPU, books.times[0].off_cpu, books.times[1].off_cpu);
 	book_kernel(&books);
 	weigh(&books);

@@ -9,6 +9,8 @@ static const struct {
 	enum tg_doubt doubt;
 	const char *text;
 } caveats[] = {
+	{ TG_DOUBT_NO_TIME,
+	  "There is no ledger without a time for both: include the line 'seconds time elapsed', or count -e duration_time." },
 	{ TG_DOUBT_NO_ELAPSED,
 	  "Without the elapsed time of both, this compares time on the CPU and "
 	  "cannot see waiting. With -x or -j, count -e duration_time too." },
@@ -65,11 +67,35 @@ static bool is_off_cpu(enum tg_kind kind)
 	       kind == TG_KIND_WORK;
 }
 
+/* The most that a page fault or the like plausibly costs, in a guest too. */
+#define UNTIMED_COST (100 * TG_US)
+
+const struct tg_cause_change *tg_untimed_change(const struct tg_comparison *comparison)
+{
+	int slow = tg_slower(comparison);
+	const struct tg_cause_change *most = NULL;
+
+	for (size_t i = 0; i < comparison->cause_count; i++) {
+		const struct tg_cause_change *change = &comparison->causes[i];
+		const struct tg_cause *cause = change->cause[slow];
+		int64_t extra = slow ? change->extra_count : -change->extra_count;
+
+		if (cause && (cause->total == TG_UNKNOWN || cause->endless > cause->count / 2) &&
+		    extra > cause->count / 3 &&
+		    extra > llabs(comparison->excess) / 2 / UNTIMED_COST &&
+		    (!most || extra > llabs(most->extra_count)))
+			most = change;
+	}
+	return most;
+}
+
 const struct tg_cause *tg_leading_cause(const struct tg_comparison *comparison)
 {
 	enum tg_account account = comparison->verdict;
 	int slow = tg_slower(comparison);
 
+	if (account == TG_ACCOUNT_UNEXPLAINED && tg_untimed_change(comparison))
+		return tg_untimed_change(comparison)->cause[slow];
 	if (account != TG_ACCOUNT_KERNEL && account != TG_ACCOUNT_OFF_CPU)
 		return NULL;
 	for (size_t i = 0; i < comparison->cause_count; i++) {
@@ -170,6 +196,12 @@ static struct tg_experiment measure_more(const struct tg_comparison *comparison,
 	const struct tg_recording *recording =
 		comparison->runs[0].result ? comparison->runs[0].analysis->input->recording : NULL;
 
+	if (tg_leading_cause(comparison))
+		return remove_cause(comparison, words);
+	if (words->judges && comparison->judgement == TG_JUDGED_REGRESSION)
+		return experiment("One run of each can differ by chance. Make sure with many, then "
+				  "find the code with `tracegap skid`:",
+				  tg_strdup("tracegap compare --run 'COMMAND A' 'COMMAND B'"));
 	/* Recording again would bring no counters that this recording did not. */
 	if (recording && comparison->ledger[TG_ACCOUNT_CPI] == TG_UNKNOWN)
 		return experiment("Without counts of cycles and instructions for this time, test a "

@@ -1,6 +1,7 @@
 #include "reports/pages/compare.h"
 
 #include <ctype.h>
+#include <inttypes.h>
 #include <math.h>
 
 #include "reports/pages/compare-advice.h"
@@ -83,6 +84,43 @@ static void tell_suspect(char **text, const struct tg_comparison *comparison)
 		  comparison->suspect->meaning ? ": " : "", comparison->suspect->meaning ?: "");
 }
 
+static void tell_untimed(char **text, const struct tg_comparison *comparison, const char *slower)
+{
+	const struct tg_cause_change *change = tg_untimed_change(comparison);
+	TG_FREE char *name = describe_cause(change->cause[tg_slower(comparison)]);
+
+	tg_concat(text,
+		  " The likely reason is %s, which %s had %" PRId64
+		  " more times and the trace cannot time.",
+		  name, slower, (int64_t)llabs(change->extra_count));
+}
+
+static void tell_counters(char **text, const struct tg_comparison *comparison)
+{
+	const struct tg_counter_change *first = comparison->counters;
+	TG_FREE char *change = describe_change((double)first->value[0], (double)first->value[1]);
+
+	if (first->value[0] == first->value[1])
+		tg_concat(text, "There are no run times to compare, and no counter changed.");
+	else
+		tg_concat(
+			text,
+			"There are no run times to compare. Of the counters, %s changed most (%s).",
+			first->name, change);
+}
+
+static const char *judgement_words(const struct tg_comparison *comparison)
+{
+	static const char *const words[] = {
+		[TG_JUDGED_UNCLEAR] = "It is unclear whether B is a regression.",
+		[TG_JUDGED_SAME] = "No regression.",
+		[TG_JUDGED_NOISE] = "Noise, not the program's own work.",
+		[TG_JUDGED_REGRESSION] = "A regression.",
+	};
+
+	return words[comparison->judgement];
+}
+
 static void tell_reason(char **text, const struct tg_comparison *comparison, const char *slower)
 {
 	enum tg_account account = comparison->verdict;
@@ -93,9 +131,11 @@ static void tell_reason(char **text, const struct tg_comparison *comparison, con
 	if (account == TG_ACCOUNT_UNEXPLAINED) {
 		tg_concat(text, ", and what was measured leaves %s unexplained.",
 			  tg_duration(time).text);
-		if (comparison->runs[0].result && comparison->runs[1].result && is_most &&
-		    !(comparison->doubts &
-		      (TG_DOUBT_UNKNOWN_TIME | TG_DOUBT_MIXED_TRACING | TG_DOUBT_OTHER_LIFE)))
+		if (cause)
+			tell_untimed(text, comparison, slower);
+		else if (comparison->runs[0].result && comparison->runs[1].result && is_most &&
+			 !(comparison->doubts &
+			   (TG_DOUBT_UNKNOWN_TIME | TG_DOUBT_MIXED_TRACING | TG_DOUBT_OTHER_LIFE)))
 			tg_concat(text,
 				  " The traces show that time as user mode, not as kernel work.");
 		return;
@@ -119,10 +159,17 @@ char *tg_compare_verdict(const struct tg_comparison *comparison,
 			 const struct tg_compare_words *words)
 {
 	const char *a = words->names[0], *b = words->names[1];
+	char *text = words->judges ? tg_format("%s ", judgement_words(comparison)) : NULL;
+
+	if (comparison->excess == TG_UNKNOWN) {
+		tell_counters(&text, comparison);
+		return text;
+	}
+
 	int64_t size = llabs(comparison->excess);
 	double share = (double)size / (double)comparison->time[0];
-	char *text = tg_format("%c%s took ", toupper((unsigned char)*b), b + 1);
 
+	tg_concat(&text, "%c%s took ", toupper((unsigned char)*b), b + 1);
 	if (comparison->verdict == TG_ACCOUNT_NONE) {
 		tg_concat(&text, "as long as %s: %s.", a, tg_duration(comparison->time[0]).text);
 		return text;
@@ -199,7 +246,8 @@ static enum tg_rank rank_of_row(size_t index, enum tg_rank first)
 static void add_counters(struct tg_doc *doc, const struct tg_comparison *comparison,
 			 const struct tg_compare_words *words)
 {
-	doc->rank = comparison->suspect ? TG_RANK_HIGH : TG_RANK_LOW;
+	doc->rank = comparison->suspect || comparison->excess == TG_UNKNOWN ? TG_RANK_HIGH :
+									      TG_RANK_LOW;
 	add_table(doc, words, COUNTERS);
 	tg_doc_table_total(doc, comparison->counter_count, "counter");
 
@@ -253,7 +301,8 @@ void tg_compare_add_evidence(struct tg_doc *doc, const struct tg_comparison *com
 	json_auto_t *caveats = tg_compare_caveats(comparison);
 	TG_FREE char *text = NULL;
 
-	add_ledger(doc, comparison, words);
+	if (comparison->excess != TG_UNKNOWN)
+		add_ledger(doc, comparison, words);
 	if (comparison->cause_count)
 		add_causes(doc, comparison, words);
 	if (comparison->counter_count)
@@ -334,13 +383,20 @@ json_t *tg_compare_data(const struct tg_comparison *comparison,
 				    tg_json_integer(comparison->ledger[i]));
 	json_object_set_new(data, "a", run_data(comparison, 0));
 	json_object_set_new(data, "b", run_data(comparison, 1));
-	json_object_set_new(data, "excess_ns", json_integer(comparison->excess));
+	json_object_set_new(data, "excess_ns", tg_json_integer(comparison->excess));
+	json_object_set_new(
+		data, "split_ns",
+		TG_JSON_OBJECT({ "own", tg_json_integer(comparison->split.own) },
+			       { "others", tg_json_integer(comparison->split.others) },
+			       { "undecided", tg_json_integer(comparison->split.undecided) }));
 	json_object_set_new(data, "ledger_ns", ledger);
 	json_object_set_new(data, "counters", counters_data(comparison));
 	json_object_set_new(data, "causes", causes_data(comparison));
 	json_object_set_new(
 		data, "verdict",
 		TG_JSON_OBJECT({ "code", json_string(accounts[comparison->verdict].key) },
+			       { "judgement",
+				 json_string(tg_judgement_key(comparison->judgement)) },
 			       { "text", tg_json_text(verdict) },
 			       { "suspect", tg_json_text(suspect ? suspect->name : NULL) }));
 	json_object_set_new(data, "caveats", tg_compare_caveats(comparison));
@@ -369,17 +425,49 @@ static void add_source(struct tg_doc *doc, const char *title, const struct tg_si
 	tg_doc_fact(doc, title, "%s", text);
 }
 
+static void add_split(struct tg_doc *doc, const struct tg_comparison *comparison)
+{
+	const struct tg_split *split = &comparison->split;
+	const struct {
+		int64_t time;
+		const char *words;
+	} parts[] = {
+		{ split->own, "the program's own" },
+		{ split->others, "taken by others or by a slower clock" },
+		{ split->undecided, "that could be either" },
+	};
+	TG_FREE char *text = NULL;
+
+	for (size_t i = 0; i < ARRAY_SIZE(parts); i++)
+		if (parts[i].time && parts[i].time != TG_UNKNOWN)
+			tg_concat(&text, "%s%s%s %s", text ? ", " : "",
+				  parts[i].time > 0 ? "+" : "", tg_duration(parts[i].time).text,
+				  parts[i].words);
+	if (text)
+		tg_doc_add(doc, TG_BLOCK_PARAGRAPH, "Of the difference: %s.", text);
+}
+
+enum tg_tone tg_judgement_tone(enum tg_judgement judgement)
+{
+	static const enum tg_tone tones[] = {
+		[TG_JUDGED_UNCLEAR] = TG_TONE_DOUBT,
+		[TG_JUDGED_SAME] = TG_TONE_GOOD,
+		[TG_JUDGED_NOISE] = TG_TONE_NEUTRAL,
+		[TG_JUDGED_REGRESSION] = TG_TONE_BAD,
+	};
+
+	return tones[judgement];
+}
+
 struct tg_doc *tg_compare_build(const struct tg_comparison *comparison)
 {
-	const struct tg_compare_words words = { .names = { "A", "B" } };
+	const struct tg_compare_words words = { .judges = true, .names = { "A", "B" } };
 	const struct tg_side *runs = comparison->runs;
 	struct tg_doc *doc = tg_doc_create("%s against %s", runs[1].name, runs[0].name);
 	TG_FREE char *verdict = tg_compare_verdict(comparison, &words);
 
-	tg_doc_verdict(doc,
-		       comparison->verdict == TG_ACCOUNT_UNEXPLAINED ? TG_TONE_DOUBT :
-								       TG_TONE_NEUTRAL,
-		       verdict);
+	tg_doc_verdict(doc, tg_judgement_tone(comparison->judgement), verdict);
+	add_split(doc, comparison);
 	doc->rank = TG_RANK_HIGH;
 	for (int side = 0; side < 2; side++)
 		add_source(doc, words.names[side], &runs[side]);

@@ -7,6 +7,8 @@
 struct tg_compare_words {
 	/* The columns say "fastest" and "slowest", not "A" and "B". */
 	bool extremes;
+	/* A and B may be different programs, so the verdict opens with the judgement. */
+	bool judges;
 	/* For sentences, in lower case where they can be: "the fastest run". */
 	const char *names[2];
 	/* What follows "tracegap record ... --" in the next experiment; NULL if unknown. */
@@ -16,6 +18,8 @@ struct tg_compare_words {
 };
 
 struct tg_doc *tg_compare_build(const struct tg_comparison *comparison);
+
+enum tg_tone tg_judgement_tone(enum tg_judgement judgement);
 
 /* The answer in a sentence or two. The caller frees it. */
 char *tg_compare_verdict(const struct tg_comparison *comparison,
