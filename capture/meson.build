@@ -16,6 +16,7 @@ sources += files(
   'ftrace/survey.c',
   'ftrace/tracefs.c',
   'host/child.c',
+  'host/coin.c',
   'host/factors.c',
   'host/host.c',
   'host/interrupts.c',

@@ -5,6 +5,7 @@
 
 #include "analyzer/compare/compare.h"
 #include "capture/ftrace/datfile.h"
+#include "capture/host/coin.h"
 #include "commands/messages.h"
 #include "commands/study.h"
 #include "commands/writable.h"
@@ -114,17 +115,17 @@ static bool is_slow_enough(const struct tg_series *series, double share)
 	       series->times[series->count - 1] >= series->times[series->fastest] * (1 + share);
 }
 
-/* Which of a pair goes first is random, so that nothing periodic can pass for the factor. */
 static struct tg_error *run_all(struct loop *loop)
 {
 	const struct tg_repeat_options *options = &loop->repeat->options;
 	int64_t total = options->count * (options->factor ? 2 : 1);
-	unsigned short seed[3] = { 1, 2, 3 };
+	struct tg_coin coin = tg_coin_new();
 	bool varied = false;
 
+	loop->series->trial.seed = coin.seed;
 	for (int64_t i = -options->warmup; i < total; i++) {
 		if (i >= 0 && options->factor)
-			varied = i % 2 ? !varied : erand48(seed) < 0.5;
+			varied = i % 2 ? !varied : tg_coin_toss(&coin);
 		tg_instruments_vary(loop->instruments, options->factor, varied,
 				    i < 0 ? 0 : (size_t)i / 2);
 		tg_show_progress((double)(options->warmup + i) / (double)(options->warmup + total));

@@ -38,6 +38,7 @@ enum tg_finding {
 
 struct tg_trial {
 	const struct tg_factor *factor; /* NULL if nothing was varied */
+	int64_t seed; /* of the order within each pair */
 	struct tg_spread halves[2];
 	double p_spread, p_shift;
 	enum tg_finding finding;

@@ -178,7 +178,7 @@ static json_t *trial_data(const struct tg_series *series, const char *text)
 		  trial->halves[0].count ? tg_spread_data(&trial->halves[0]) : json_null() },
 		{ "varied",
 		  trial->halves[1].count ? tg_spread_data(&trial->halves[1]) : json_null() },
-		{ "is_varied", order });
+		{ "seed", json_integer(trial->seed) }, { "is_varied", order });
 }
 
 static void add_data(json_t *data, const struct tg_series *series)
