@@ -8,6 +8,7 @@ sources += files(
   'account/transitions.c',
   'account/watch.c',
   'compare/compare.c',
+  'compare/contrast.c',
   'compare/judge.c',
   'compare/ledger.c',
   'compare/series.c',

@@ -26,6 +26,7 @@ sources += files(
   'host/sites.c',
   'host/symbols.c',
   'host/sysroot.c',
+  'host/timed-run.c',
   'host/undo.c',
   'perf/counters.c',
   'perf/perf-event.c',

@@ -105,3 +105,15 @@ int64_t tg_option_kb(struct argp_state *state, const char *option, const char *t
 			tg_error(TG_ERR_USAGE, "'%s' is not a size such as 512K, 64M or 1G", text));
 	return 0;
 }
+
+double tg_option_share(struct argp_state *state, const char *option, const char *text)
+{
+	char *end;
+	double share = strtod(text, &end) / 100;
+
+	if (!(share > 0 && share < 1e6) || strcmp(end + strspn(end, " "), "%") != 0)
+		tg_check_option(state, option,
+				tg_error(TG_ERR_USAGE,
+					 "'%s' is not a percentage above zero, such as 5%%", text));
+	return share;
+}

@@ -11,6 +11,7 @@ enum tg_exit {
 	TG_EXIT_DONE = 0,
 	TG_EXIT_OVER = 1, /* report --fail-over tripped */
 	TG_EXIT_BAD_INPUT = 2,
+	TG_EXIT_UNCLEAR = 3, /* compare --fail-over cannot tell */
 	TG_EXIT_OWN_FAILURE = 125, /* in a command that otherwise exits as COMMAND does */
 };
 
@@ -37,3 +38,4 @@ int64_t tg_option_integer(struct argp_state *state, const char *option, const ch
 			  int64_t min, int64_t max);
 int64_t tg_option_duration(struct argp_state *state, const char *option, const char *text);
 int64_t tg_option_kb(struct argp_state *state, const char *option, const char *text);
+double tg_option_share(struct argp_state *state, const char *option, const char *text);

@@ -14,10 +14,20 @@ struct words {
 struct arguments {
 	struct tg_compare_options options;
 	struct words sides[2];
+	int operands;
+	bool runs, gates, warms_up;
 };
 
-/* Each key is an index into this list, past the printable ones. */
-enum { OPTION_REDACT = 256, FIRST_KEY = 512 };
+/* The keys from FIRST_KEY on, and -j, are passed on to each side. */
+enum {
+	OPTION_REDACT = 256,
+	OPTION_FAIL_OVER,
+	OPTION_RUN,
+	OPTION_REPEAT,
+	OPTION_WARMUP,
+	FIRST_KEY = 512
+};
+enum { DEFAULT_ROUNDS = 30, DEFAULT_WARMUP = 1 };
 
 static const struct argp_option options[] = {
 	{ "cpu", FIRST_KEY, "CPU", 0, "Look at this CPU" },
@@ -31,6 +41,11 @@ static const struct argp_option options[] = {
 	{ "arch", FIRST_KEY + 8, "ARCH", 0, "The architecture, for syscall numbers" },
 	{ "redact", OPTION_REDACT, NULL, 0, "Hide file names and other tasks' names" },
 	{ "jobs", 'j', "N", 0, "Read with N threads" },
+	{ "fail-over", OPTION_FAIL_OVER, "P%", 0,
+	  "Exit 1 for a regression of more than P %, and 3 if that is unclear" },
+	{ "run", OPTION_RUN, NULL, 0, "A and B are commands: run them in pairs, in random order" },
+	{ "repeat", OPTION_REPEAT, "N", 0, "With --run: N runs of each (30)" },
+	{ "warmup", OPTION_WARMUP, "N", 0, "With --run: first N of each that do not count (1)" },
 	{},
 };
 
@@ -51,10 +66,36 @@ static void pass_on(struct words sides[2], const char *option, const char *value
 		add_word(&sides[1], tg_format("--%s=%s", option, comma ? comma + 1 : value));
 }
 
+static void check_files(struct argp_state *state, const struct arguments *arguments)
+{
+	char *const *paths = arguments->options.paths;
+
+	if (arguments->options.rounds || arguments->warms_up)
+		argp_error(state, "--repeat and --warmup need --run");
+	else if (arguments->operands > 2)
+		argp_error(state, "give two files, not more");
+	else if (arguments->operands < 2)
+		argp_error(state, "give two files: the normal run, then the slow one");
+	else if (strcmp(paths[0], "-") == 0 && strcmp(paths[1], "-") == 0)
+		argp_error(state, "only one of the two can be standard input");
+}
+
+static void check_commands(struct argp_state *state, struct arguments *arguments)
+{
+	if (arguments->operands != 2)
+		argp_error(state,
+			   "--run: give two commands, each in quotes: './old -n 9' './new -n 9'");
+	if (arguments->sides[0].count > 1 || arguments->sides[1].count > 1)
+		argp_error(
+			state,
+			"--run makes no trace to select from; to pin the commands, run tracegap under taskset");
+	if (!arguments->options.rounds)
+		arguments->options.rounds = DEFAULT_ROUNDS;
+}
+
 static error_t parse_option(int key, char *arg, struct argp_state *state)
 {
 	struct arguments *arguments = state->input;
-	char **paths = arguments->options.paths;
 
 	switch (key) {
 	case ARGP_KEY_INIT:
@@ -63,17 +104,32 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 	case OPTION_REDACT:
 		arguments->options.redact = true;
 		return 0;
-	case ARGP_KEY_ARG:
-		if (state->arg_num >= 2)
-			argp_error(state, "give two files, not more");
-		else
-			paths[state->arg_num] = arg;
+	case OPTION_FAIL_OVER:
+		arguments->gates = true;
+		arguments->options.limit = tg_option_share(state, "--fail-over", arg);
+		return 0;
+	case OPTION_RUN:
+		arguments->runs = true;
+		return 0;
+	case OPTION_REPEAT:
+		arguments->options.rounds =
+			tg_option_integer(state, "--repeat", arg, 1, TG_MAX_RUNS);
+		return 0;
+	case OPTION_WARMUP:
+		arguments->warms_up = true;
+		arguments->options.warmup =
+			tg_option_integer(state, "--warmup", arg, 0, TG_MAX_RUNS);
+		return 0;
+	case ARGP_KEY_ARGS:
+		arguments->operands = state->argc - state->next;
+		for (int side = 0; side < 2 && side < arguments->operands; side++)
+			arguments->options.paths[side] = state->argv[state->next + side];
 		return 0;
 	case ARGP_KEY_END:
-		if (!paths[1])
-			argp_error(state, "give two files: the normal run, then the slow one");
-		else if (strcmp(paths[0], "-") == 0 && strcmp(paths[1], "-") == 0)
-			argp_error(state, "only one of the two can be standard input");
+		if (arguments->runs)
+			check_commands(state, arguments);
+		else
+			check_files(state, arguments);
 		return 0;
 	}
 	for (const struct argp_option *option = options; option->name; option++) {
@@ -92,23 +148,33 @@ static void release_words(struct words *side)
 	free(side->words);
 }
 
+static int exit_status(const struct arguments *arguments, enum tg_judgement judgement)
+{
+	if (arguments->gates && judgement == TG_JUDGED_REGRESSION)
+		return TG_EXIT_OVER;
+	return arguments->gates && judgement == TG_JUDGED_UNCLEAR ? TG_EXIT_UNCLEAR : TG_EXIT_DONE;
+}
+
 int tg_compare_main(int argc, char **argv)
 {
 	static const struct argp_child children[] = { { &tg_output_argp }, {} };
 	static const struct argp argp = {
 		.options = options,
 		.parser = parse_option,
-		.args_doc = "A B",
-		.doc = "Explain why run B took longer than run A. Each is a recording, a trace or "
-		       "the output of perf stat.\v"
+		.args_doc = "A B\n--run 'COMMAND A' 'COMMAND B'",
+		.doc = "Explain why run B took longer than run A, and judge whether that is a regression or noise. "
+		       "Each is a recording, a trace, the output of perf stat, or the JSON of record --repeat.\v"
 		       "The options that select apply to both traces. For a value each, write "
 		       "A's,B's.\n\n"
 		       "Examples:\n"
 		       "  tracegap compare run.fastest.dat run.slowest.dat\n"
-		       "  tracegap compare --runtime 163.84ms,178.389ms good.txt bad.txt",
+		       "  tracegap compare --runtime 163.84ms,178.389ms good.txt bad.txt\n"
+		       "  tracegap compare --fail-over 5% --run ./old ./new",
 		.children = children,
 	};
-	struct arguments arguments = {};
+	struct arguments arguments = { .options = { .limit = TG_DEFAULT_LIMIT,
+						    .warmup = DEFAULT_WARMUP } };
+	enum tg_judgement judgement = TG_JUDGED_UNCLEAR;
 
 	for (int side = 0; side < 2; side++)
 		add_word(&arguments.sides[side], tg_strdup(argv[0]));
@@ -120,9 +186,9 @@ int tg_compare_main(int argc, char **argv)
 			   &arguments.options.selections[side]);
 	}
 
-	struct tg_error *error = tg_compare_command(&arguments.options);
+	struct tg_error *error = tg_compare_command(&arguments.options, &judgement);
 
 	for (int side = 0; side < 2; side++)
 		release_words(&arguments.sides[side]);
-	return error ? tg_fail(error, TG_EXIT_BAD_INPUT) : TG_EXIT_DONE;
+	return error ? tg_fail(error, TG_EXIT_BAD_INPUT) : exit_status(&arguments, judgement);
 }

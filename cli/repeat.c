@@ -1,23 +1,10 @@
 #include "cli/record.h"
 
-#include <string.h>
-
 #include "capture/host/factors.h"
 #include "commands/repeat.h"
 
 enum { OPTION_REPEAT = 256, OPTION_WARMUP, OPTION_UNTIL_SLOWER, OPTION_VARY };
 enum { DEFAULT_PAIRS = 30 };
-
-static struct tg_error *parse_percentage(const char *text, double *share)
-{
-	char *end;
-
-	*share = strtod(text, &end) / 100;
-	if (!(*share > 0 && *share < 1e6) || strcmp(end + strspn(end, " "), "%") != 0)
-		return tg_error(TG_ERR_USAGE, "'%s' is not a percentage above zero, such as 5%%",
-				text);
-	return NULL;
-}
 
 static void complete_options(struct argp_state *state, struct tg_repeat_options *options)
 {
@@ -43,8 +30,7 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 		options->warmup = tg_option_integer(state, "--warmup", arg, 0, TG_MAX_RUNS);
 		return 0;
 	case OPTION_UNTIL_SLOWER:
-		tg_check_option(state, "--until-slower",
-				parse_percentage(arg, &options->until_slower));
+		options->until_slower = tg_option_share(state, "--until-slower", arg);
 		return 0;
 	case OPTION_VARY:
 		if (options->factor)

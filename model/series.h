@@ -1,7 +1,7 @@
 /* Many runs of one command, and what their times show. */
 #pragma once
 
-#include "model/comparison.h"
+#include "model/contrast.h"
 #include "model/spread.h"
 
 #define TG_MAX_RUNS 100000
@@ -47,6 +47,7 @@ struct tg_trial {
 struct tg_series {
 	size_t count;
 	double *times; /* in the order of the runs */
+	struct tg_run_times *details;
 	bool *varied;
 	size_t fastest, slowest;
 	struct tg_track *tracks; /* after summing up, the closest first */

@@ -16,6 +16,7 @@ sources += files(
   'mail/posted.c',
   'mail/unwrap.c',
   'part.c',
+  'series.c',
   'perfstat/line.c',
   'perfstat/perf-stat.c',
   'raw/format.c',

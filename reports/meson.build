@@ -12,6 +12,7 @@ sources += files(
   'pages/causes.c',
   'pages/compare-advice.c',
   'pages/compare.c',
+  'pages/contrast.c',
   'pages/counters.c',
   'pages/doctor.c',
   'pages/regions.c',

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "analyzer/compare/contrast.h"
 #include "analyzer/compare/statistics.h"
 
 /* How often chance alone may pass each of the two tests. */
@@ -24,6 +25,7 @@ void tg_series_destroy(struct tg_series *series)
 	}
 	free(series->tracks);
 	free(series->times);
+	free(series->details);
 	free(series->varied);
 	free(series);
 }
@@ -67,6 +69,8 @@ void tg_series_add(struct tg_series *series, const struct tg_side *run, bool var
 			put(series, counter->name, false, counter->value[tg_counter_mode(counter)]);
 	}
 
+	series->details = tg_grow(series->details, index, sizeof(*series->details));
+	series->details[index] = tg_times_of(run);
 	series->varied = tg_grow(series->varied, index, sizeof(*series->varied));
 	series->varied[index] = varied;
 	*tg_append(series->times, series->count) = time;

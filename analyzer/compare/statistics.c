@@ -5,6 +5,8 @@
 
 #include "core/memory.h"
 
+#define Z_95 1.96
+
 enum {
 	SHUFFLES = 9999,
 	/* Fewer values than this are outliers: no mode, and no proof of a wider spread. */
@@ -240,4 +242,70 @@ double tg_test_shift(const double *a, const double *b, size_t count)
 			(double)(count_below(sorted, 2 * count, scores[i]) +
 				 count_below(sorted, 2 * count, nextafter(scores[i], INFINITY)));
 	return permute(scores, count);
+}
+
+/* The rank, from 1, of an interval's lower end among count values; 0 if there is none. */
+static double lower_rank(double count, double variance)
+{
+	return fmax(0, floor((count + 1) / 2 - Z_95 * sqrt(variance)));
+}
+
+struct tg_interval tg_estimate_median(double *values, size_t count)
+{
+	double median = tg_spread_of(values, count).median;
+	size_t rank = (size_t)lower_rank((double)count, (double)count / 4);
+
+	return (struct tg_interval){ median, rank ? values[rank - 1] : NAN,
+				     rank ? values[count - rank] : NAN };
+}
+
+struct differences {
+	const double *a, *b; /* sorted */
+	size_t a_count, b_count;
+};
+
+static double count_differences_up_to(const struct differences *all, double limit)
+{
+	double count = 0;
+
+	for (size_t i = 0, j = 0; i < all->a_count; i++) {
+		while (j < all->b_count && all->b[j] - all->a[i] <= limit)
+			j++;
+		count += (double)j;
+	}
+	return count;
+}
+
+/* By bisection, as there may be billions of them. */
+static double nth_difference(const struct differences *all, double rank)
+{
+	double low = all->b[0] - all->a[all->a_count - 1],
+	       high = all->b[all->b_count - 1] - all->a[0];
+
+	for (int step = 0; step < 64; step++) {
+		double middle = (low + high) / 2;
+
+		if (count_differences_up_to(all, middle) >= rank)
+			high = middle;
+		else
+			low = middle;
+	}
+	return high;
+}
+
+struct tg_interval tg_estimate_shift(double *a, size_t a_count, double *b, size_t b_count)
+{
+	const struct differences all = { a, b, a_count, b_count };
+	double count = (double)a_count * (double)b_count;
+	double rank = lower_rank(count, count * (double)(a_count + b_count + 1) / 12);
+
+	tg_sort(a, a_count, sizeof(*a), compare_doubles);
+	tg_sort(b, b_count, sizeof(*b), compare_doubles);
+	return (struct tg_interval){
+		(nth_difference(&all, ceil(count / 2)) +
+		 nth_difference(&all, floor(count / 2) + 1)) /
+			2,
+		rank > 0 ? nth_difference(&all, rank) : NAN,
+		rank > 0 ? nth_difference(&all, count + 1 - rank) : NAN,
+	};
 }

@@ -109,7 +109,7 @@ static void tell_counters(char **text, const struct tg_comparison *comparison)
 			first->name, change);
 }
 
-static const char *judgement_words(const struct tg_comparison *comparison)
+const char *tg_judgement_words(enum tg_judgement judgement)
 {
 	static const char *const words[] = {
 		[TG_JUDGED_UNCLEAR] = "It is unclear whether B is a regression.",
@@ -118,7 +118,7 @@ static const char *judgement_words(const struct tg_comparison *comparison)
 		[TG_JUDGED_REGRESSION] = "A regression.",
 	};
 
-	return words[comparison->judgement];
+	return words[judgement];
 }
 
 static void tell_reason(char **text, const struct tg_comparison *comparison, const char *slower)
@@ -159,7 +159,8 @@ char *tg_compare_verdict(const struct tg_comparison *comparison,
 			 const struct tg_compare_words *words)
 {
 	const char *a = words->names[0], *b = words->names[1];
-	char *text = words->judges ? tg_format("%s ", judgement_words(comparison)) : NULL;
+	char *text =
+		words->judges ? tg_format("%s ", tg_judgement_words(comparison->judgement)) : NULL;
 
 	if (comparison->excess == TG_UNKNOWN) {
 		tell_counters(&text, comparison);

@@ -19,6 +19,8 @@ struct tg_compare_words {
 
 struct tg_doc *tg_compare_build(const struct tg_comparison *comparison);
 
+/* A sentence, and its colour. */
+const char *tg_judgement_words(enum tg_judgement judgement);
 enum tg_tone tg_judgement_tone(enum tg_judgement judgement);
 
 /* The answer in a sentence or two. The caller frees it. */

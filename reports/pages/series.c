@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "reports/pages/compare.h"
+#include "reports/pages/contrast.h"
 #include "reports/pages/measurements.h"
 
 /* Below this many pairs, even a second mode in half of the runs may not pass the test. */
@@ -194,7 +195,8 @@ static void add_data(json_t *data, const struct tg_series *series)
 					 json_integer(llround(bucket_start(&series->spread, i))) },
 				       { "count",
 					 json_integer((json_int_t)series->histogram[i]) }));
-	json_object_set_new(data, "times_ns", values_data(series->times, series->count));
+	json_object_update_new(
+		data, tg_run_set_data(&(struct tg_run_set){ series->details, series->count }));
 	json_object_set_new(data, "fastest", json_integer((json_int_t)series->fastest + 1));
 	json_object_set_new(data, "slowest", json_integer((json_int_t)series->slowest + 1));
 	json_object_set_new(data, "spread", tg_spread_data(&series->spread));

@@ -1,1 +1,2 @@
 test('compare', find_program('run'), args: tracegap, timeout: 120)
+test('ci-recipe', find_program('recipe'), args: tracegap, timeout: 120)

@@ -75,6 +75,11 @@ class Schema(unittest.TestCase):
         for path in (TESTDATA / "counters").glob("*.dat"):
             self.check_command("report", path)
 
+    def test_contrast(self) -> None:
+        for count in 1, 6:
+            self.check("contrast", output("compare", "--format=json", "--repeat", count,
+                                          "--run", "true", "true"))
+
     def test_compare(self) -> None:
         for a, b in (("counters/good.txt", "counters/bad.txt"),
                      ("counters/full-clock.txt", "counters/only-elapsed.txt"),

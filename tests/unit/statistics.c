@@ -148,6 +148,46 @@ START_TEST(a_shift_is_no_change_of_spread)
 }
 END_TEST
 
-TG_SUITE(spread_of_known_values, one_mode_is_rarely_split, planted_modes_are_found,
-	 correlation_of_known_values, false_alarms_are_rare,
-	 a_second_mode_is_a_wider_spread_despite_strays, a_shift_is_no_change_of_spread)
+START_TEST(intervals_of_known_values)
+{
+	double a[] = { 5, 1, 4, 2, 3 }, b[] = { 11, 15, 12, 14, 13, 16 };
+	struct tg_interval shift = tg_estimate_shift(a, 5, b, 5);
+
+	/* The tables give the third and the 23rd of the 25 differences. */
+	ck_assert_double_eq_tol(shift.estimate, 10, 1e-9);
+	ck_assert_double_eq_tol(shift.low, 7, 1e-9);
+	ck_assert_double_eq_tol(shift.high, 13, 1e-9);
+	ck_assert(isnan(tg_estimate_shift(a, 3, b, 3).low));
+	ck_assert(isnan(tg_estimate_median(b, 5).high));
+	ck_assert_double_eq(tg_estimate_median(b, 6).high, 16);
+}
+END_TEST
+
+START_TEST(intervals_hold_the_truth_in_19_of_20)
+{
+	int shifts = 0, medians = 0;
+
+	for (int trial = 0; trial < 2000; trial++) {
+		double a[30], b[30], differences[30];
+
+		for (int i = 0; i < 30; i++) {
+			a[i] = draw(trial % SHAPES);
+			b[i] = draw(trial % SHAPES) + 2;
+			differences[i] = b[i] - a[i];
+		}
+
+		struct tg_interval shift = tg_estimate_shift(a, 30, b, 20);
+		struct tg_interval median = tg_estimate_median(differences, 30);
+
+		shifts += shift.low <= 2 && shift.high >= 2;
+		medians += median.low <= 2 && median.high >= 2;
+	}
+	ck_assert_msg(shifts > 1870 && shifts < 1950 && medians > 1870 && medians < 1950, "%d, %d",
+		      shifts, medians);
+}
+END_TEST
+
+TG_SUITE(intervals_of_known_values, intervals_hold_the_truth_in_19_of_20, spread_of_known_values,
+	 one_mode_is_rarely_split, planted_modes_are_found, correlation_of_known_values,
+	 false_alarms_are_rare, a_second_mode_is_a_wider_spread_despite_strays,
+	 a_shift_is_no_change_of_spread)
