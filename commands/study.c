@@ -6,6 +6,7 @@
 #include "analyzer/driver/regions.h"
 #include "commands/messages.h"
 #include "core/escape.h"
+#include "reports/pages/warnings.h"
 
 static void add_flag(char **line, const char *flag, const char *value)
 {
@@ -107,17 +108,13 @@ static struct tg_error *select_region(const struct tg_selection *selection, stru
 
 static void print_warnings(const struct tg_study *study)
 {
-	const struct tg_input *input = &study->source->input;
+	const struct tg_analysis none = { .input = &study->source->input };
+	char *warning;
 
-	for (size_t i = 0; i < input->warning_count; i++)
-		tg_warn("warning: %s", input->warnings[i]);
-	if (study->analysis && study->analysis->clock_steps)
-		tg_warn("warning: %" PRId64 " records are stamped earlier than the one before on "
-			"their CPU, and count at that one's time",
-			study->analysis->clock_steps);
-	if (study->analysis && study->analysis->unmerged)
-		tg_warn("warning: one CPU's records follow another's, so senders and wake-ups may be "
-			"missed; give each CPU's part as a file of its own");
+	for (size_t i = 0; (warning = tg_warning(study->analysis ?: &none, i)); i++) {
+		tg_warn("warning: %s", warning);
+		free(warning);
+	}
 }
 
 /* Only an analysis tells which names are the targets', so redacting takes a second one. */

@@ -28,6 +28,7 @@ sources += files(
   'pages/spikes.c',
   'pages/timeline.c',
   'pages/trimmed.c',
+  'pages/warnings.c',
   'pages/wording.c',
   'render/document.c',
   'render/ftrace.c',

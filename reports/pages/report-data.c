@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "reports/pages/report-parts.h"
+#include "reports/pages/warnings.h"
 
 static json_t *input_json(const struct tg_report *report)
 {
@@ -11,16 +12,11 @@ static json_t *input_json(const struct tg_report *report)
 	const struct tg_analysis *analysis = report->analysis;
 	const struct tg_input *input = report->input;
 	bool knows_loss = analysis->lost_records || !analysis->uncounted_loss;
-	json_t *cpus = json_array(), *warnings = json_array();
+	json_t *cpus = json_array();
 
 	for (size_t i = 0; i < analysis->cpu_count; i++)
 		if (analysis->cpus[i].cpu != TG_NO_CPU)
 			json_array_append_new(cpus, json_integer(analysis->cpus[i].cpu));
-	for (size_t i = 0; i < input->warning_count; i++) {
-		TG_FREE char *warning = tg_without_addresses(input->warnings[i]);
-
-		json_array_append_new(warnings, tg_json_text(warning));
-	}
 	return TG_JSON_OBJECT({ "format", tg_json_text(input->format) },
 			      { "records", json_integer(analysis->records) },
 			      { "skipped_lines", json_integer(input->skipped_lines) },
@@ -30,7 +26,8 @@ static json_t *input_json(const struct tg_report *report)
 			      { "time_unit", json_string(units[input->time_unit]) },
 			      { "functions", json_boolean(analysis->functions) },
 			      { "excerpt", json_boolean(input->excerpt) },
-			      { "trimmed", json_boolean(input->trim) }, { "warnings", warnings });
+			      { "trimmed", json_boolean(input->trim) },
+			      { "warnings", tg_warnings_json(analysis) });
 }
 
 static json_t *machine_json(const struct tg_report *report)

@@ -3,6 +3,7 @@
 
 #include "reports/pages/measurements.h"
 #include "reports/pages/report-parts.h"
+#include "reports/pages/warnings.h"
 
 enum { MAX_LISTED_TASKS = 50, BRIEF_CPUS = 8 };
 
@@ -237,6 +238,7 @@ struct tg_doc *tg_report_build(const struct tg_analysis *analysis, const struct 
 	bool cannot_answer = result->edges == TG_EDGES_NONE || result->pid == TG_NO_PID;
 
 	tg_doc_verdict(doc, tones[result->verdict], verdict);
+	tg_warnings_describe(doc, analysis);
 	describe_time(&report);
 	tg_causes_describe(doc, analysis, result);
 	describe_alternatives(&report);

@@ -5,6 +5,7 @@
 #include <inttypes.h>
 
 #include "reports/pages/timeline.h"
+#include "reports/pages/warnings.h"
 #include "reports/pages/wording.h"
 #include "reports/render/render.h"
 
@@ -156,8 +157,9 @@ void tg_render_perfetto(struct tg_doc *const *docs, size_t count, FILE *out)
 {
 	const struct tg_timeline *timeline = docs[0]->timeline;
 	TG_FREE char *warning = tg_perfetto_warning(timeline);
-	json_auto_t *about = json_pack("{s:s, s:o}", "generator", "tracegap " TG_VERSION,
-				       "left_out", tg_json_text(warning));
+	json_auto_t *about =
+		json_pack("{s:s, s:o, s:o}", "generator", "tracegap " TG_VERSION, "left_out",
+			  tg_json_text(warning), "warnings", tg_warnings_json(timeline->analysis));
 	struct writer writer = { out, "\n" };
 
 	fputs("{\"displayTimeUnit\":\"ns\",\"otherData\":{", out);
