@@ -12,12 +12,23 @@ struct tg_report {
 	const struct tg_report_options *options;
 };
 
-/* report-verdict.c */
-char *tg_report_verdict(const struct tg_report *report);
-/* What share of the excess over the expected time the interruptions explain, or NAN. */
-double tg_report_explained_share(const struct tg_report *report);
+/* report-figures.c */
+int64_t tg_window_length(const struct tg_result *result);
+bool tg_has_times(const struct tg_result *result);
+double tg_window_share(const struct tg_result *result, int64_t time);
 /* The time of the target's own syscalls and faults. */
 int64_t tg_report_own_calls(const struct tg_result *result);
+/* The time of whole visits to the kernel that have no name. */
+int64_t tg_unnamed_time(const struct tg_result *result);
+/* Over the expected time, or TG_UNKNOWN. */
+int64_t tg_report_excess(const struct tg_report *report);
+/* What share of that the interruptions explain, or NAN. */
+double tg_report_explained_share(const struct tg_report *report);
+
+/* report-verdict.c */
+char *tg_report_verdict(const struct tg_report *report);
+
+/* report-advice.c */
 void tg_report_next_step(const struct tg_report *report);
 
 /* report-evidence.c */
