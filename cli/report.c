@@ -10,9 +10,9 @@ static const struct argp_option options[] = {
 	{ "all", OPTION_ALL, NULL, 0, "One report for the busiest task of each CPU" },
 	{ "expected", OPTION_EXPECTED, "DURATION", 0,
 	  "The normal run time; the verdict says how much of the excess the kernel explains" },
-	{ "fail-over", OPTION_FAIL_OVER, "DURATION", 0,
-	  "Exit 1 if an interruption lasted longer, or if the trace cannot tell" },
-	{ "top", OPTION_TOP, "N", 0, "List the N longest gaps and interruptions (10)" },
+	{ "fail-over", OPTION_FAIL_OVER, "LIMIT", 0,
+	  "Exit 1 if an interruption, wait or wake-up took longer (50us), a thread lost more (5%), or the trace cannot tell" },
+	{ "top", OPTION_TOP, "N", 0, "List the N longest interruptions, wake-ups and gaps (10)" },
 	{},
 };
 
@@ -35,8 +35,7 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 		tg_check_option(state, "--fail-over", tg_gate_parse(arg, &reporting->gate));
 		return 0;
 	case OPTION_TOP:
-		reporting->selection.query.top =
-			(size_t)tg_option_integer(state, "--top", arg, 1, MAX_TOP);
+		reporting->top = (size_t)tg_option_integer(state, "--top", arg, 1, MAX_TOP);
 		return 0;
 	default:
 		return ARGP_ERR_UNKNOWN;

@@ -85,6 +85,11 @@ static const struct tg_format *format_of(const struct tg_output *output)
 	return output->format ? output->format : formats;
 }
 
+bool tg_output_is_by_cpu(const struct tg_output *output)
+{
+	return format_of(output)->render == tg_render_json;
+}
+
 bool tg_output_draws_timeline(const struct tg_output *output)
 {
 	return format_of(output)->render_all != NULL;

@@ -22,6 +22,8 @@ struct tg_error *tg_output_choose_format(struct tg_output *output, const char *n
 /* The formats that it admits, as words. Accepts NULL. The caller frees the list. */
 char *tg_output_list_formats(const struct tg_output *output);
 
+/* Whether a recording of several CPUs gives a document for each, even without --all. */
+bool tg_output_is_by_cpu(const struct tg_output *output);
 bool tg_output_draws_timeline(const struct tg_output *output);
 
 /* What the format wants of an analysis: a timeline, and this many call trees on each lane. */

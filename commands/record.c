@@ -85,7 +85,6 @@ static struct tg_error *report(const struct tg_record_options *record)
 		TG_TRY(tg_stop_over_conclude(&record->stop, record->path));
 	reporting.selection.trace.paths = &record->path;
 	reporting.selection.trace.path_count = 1;
-	reporting.selection.query.all = tg_cpuset_count(&record->session.cpus) > 1;
 	TG_TRY(tg_reporting_study(&reporting, &study));
 	if (record->report_path) {
 		reporting.output.path = report_file(record);

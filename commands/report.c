@@ -14,8 +14,24 @@ static char *reproducing_command(const struct tg_reporting *reporting)
 		tg_concat(&line, " -v");
 	if (reporting->expected != TG_UNKNOWN)
 		tg_concat(&line, " --expected %s", tg_duration_argument(reporting->expected).text);
+	if (reporting->top)
+		tg_concat(&line, " --top %zu", reporting->top);
 	tg_concat(&line, "%s", selection);
 	return line;
+}
+
+/* For an analysis that does not follow threads. */
+static void derive_losses(struct tg_analysis *analysis)
+{
+	for (size_t i = 0; i < analysis->result_count; i++) {
+		struct tg_result *result = &analysis->results[i];
+
+		result->lost = result->disturbed;
+		result->guest = TG_UNKNOWN;
+		result->sees_interrupts = true;
+		if (result->listed_interruptions)
+			result->worst = result->interruptions->occurrence.duration;
+	}
 }
 
 struct tg_error *tg_reporting_study(const struct tg_reporting *reporting, struct tg_study **ret)
@@ -26,9 +42,11 @@ struct tg_error *tg_reporting_study(const struct tg_reporting *reporting, struct
 	TG_TRY(tg_check_output(reporting->output.path, selection.trace.paths,
 			       selection.trace.path_count));
 	selection.timeline = tg_output_timeline(&reporting->output);
-	if (call_trees && selection.query.top == TG_QUERY_DEFAULT.top)
-		selection.query.top = call_trees;
-	return tg_study_create(&selection, ret);
+	selection.query.top = reporting->top ?: call_trees ?: selection.query.top;
+	TG_TRY(tg_study_create(&selection, ret));
+	if (!(*ret)->analysis->thread_count)
+		derive_losses((*ret)->analysis);
+	return NULL;
 }
 
 struct tg_error *tg_reporting_write(const struct tg_reporting *reporting, struct tg_study *study)
@@ -40,24 +58,34 @@ struct tg_error *tg_reporting_write(const struct tg_reporting *reporting, struct
 			  study->region, &measurements));
 
 	TG_FREE char *reproduce = reproducing_command(reporting);
-	TG_FREE struct tg_doc **docs = tg_alloc(analysis->result_count, sizeof(*docs));
+	bool by_cpu = reporting->selection.query.all;
+	bool is_whole =
+		analysis->thread_count && !by_cpu && !tg_output_is_by_cpu(&reporting->output);
+	size_t count = is_whole ? 1 : analysis->result_count;
+	TG_FREE struct tg_doc **docs = tg_alloc(count, sizeof(*docs));
+	struct tg_report_shared shared = {};
 	const struct tg_report_options options = {
 		.expected = reporting->expected,
 		.verbose = reporting->output.verbose,
+		.by_cpu = by_cpu,
+		.lists_top = reporting->top,
 		.reproduce = reproduce,
 		.measurements = measurements,
+		.shared = count > 1 ? &shared : NULL,
 	};
 
 	tg_sites_name(study->analysis, study->names);
-	for (size_t i = 0; i < analysis->result_count; i++) {
-		docs[i] = tg_report_build(analysis, &analysis->results[i], &options);
+	for (size_t i = 0; i < count; i++) {
+		docs[i] = tg_report_build(
+			analysis, is_whole ? analysis->target : &analysis->results[i], &options);
 		docs[i]->timeline = study->timeline;
 	}
 
-	struct tg_error *error = tg_output_write(&reporting->output, docs, analysis->result_count);
+	struct tg_error *error = tg_output_write(&reporting->output, docs, count);
 
-	for (size_t i = 0; i < analysis->result_count; i++)
+	for (size_t i = 0; i < count; i++)
 		tg_doc_destroy(docs[i]);
+	tg_report_shared_deinit(&shared);
 	return error;
 }
 

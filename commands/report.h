@@ -9,6 +9,7 @@ struct tg_reporting {
 	struct tg_selection selection;
 	struct tg_output output;
 	int64_t expected; /* or TG_UNKNOWN */
+	size_t top; /* as the user gave it, or 0 */
 	struct tg_gate gate;
 };
 
@@ -21,7 +22,7 @@ struct tg_reporting {
 /* Analyses the selection, as deeply as the format needs. */
 struct tg_error *tg_reporting_study(const struct tg_reporting *reporting, struct tg_study **ret);
 
-/* Writes one document for each target of the study. */
+/* Writes one document on the program or, with --all and in JSON, one for each result. */
 struct tg_error *tg_reporting_write(const struct tg_reporting *reporting, struct tg_study *study);
 
 /* Both of those, and then the gate. */

@@ -19,18 +19,16 @@ struct table {
 	struct tg_doc *doc;
 	const struct tg_analysis *analysis;
 	const struct tg_result *result;
+	size_t demotion;
 };
 
-static enum tg_rank lower(enum tg_rank rank, size_t steps)
-{
-	return rank + steps < TG_RANK_VERBOSE ? (enum tg_rank)(rank + steps) : TG_RANK_VERBOSE;
-}
+enum group { GROUP_INFLICTED, GROUP_OWN, GROUP_STARTUP };
 
-static void add_amount(const struct table *table, int64_t duration)
-{
-	tg_doc_number(table->doc, duration == TG_UNKNOWN ? 0 : (double)duration, "%s",
-		      tg_amount(table->analysis->input, duration).text);
-}
+static const char *const group_titles[] = {
+	[GROUP_INFLICTED] = "Done to the program",
+	[GROUP_OWN] = "The program's own, or of no known cause",
+	[GROUP_STARTUP] = "Only in start-up or exit",
+};
 
 /* A hidden stall is no interruption, but matters to a reader just as much. */
 static bool is_inflicted(const struct tg_cause *cause)
@@ -55,9 +53,9 @@ static void note_senders(const struct table *table, const struct tg_cause *cause
 	for (size_t i = 0; i < cause->sender_count && i < MAX_NOTES; i++) {
 		const struct tg_sender_count *sender = &cause->senders[i];
 		TG_FREE char *words = tg_sender_words(&sender->sender);
-		TG_FREE char *path = tg_path_words(&sender->sender.direct);
+		TG_FREE char *path = tg_stack_words(sender->sender.direct.path);
 
-		doc->rank = lower(rank, 2 * i);
+		doc->rank = tg_rank_below(rank, 2 * i);
 		if (sender->count == cause->count)
 			tg_doc_note(doc, "%s %s", verb, words);
 		else
@@ -67,24 +65,25 @@ static void note_senders(const struct table *table, const struct tg_cause *cause
 			tg_doc_note(doc, "path: %s", path);
 	}
 
-	doc->rank = lower(rank, 1);
+	doc->rank = tg_rank_below(rank, 1);
 	if (has_sender(cause->kind) && unknown && cause->sender_count)
 		tg_doc_note(doc, "%" PRId64 " from a sender that the trace does not show", unknown);
 	else if (has_sender(cause->kind) && unknown)
 		tg_doc_note(doc, "sender unknown: the trace does not show it");
 }
 
-static void note_sites(const struct table *table, const struct tg_cause *cause, enum tg_rank rank)
+void tg_sites_describe(struct tg_doc *doc, const struct tg_site *sites, size_t count,
+		       enum tg_rank rank)
 {
-	for (size_t i = 0; i < cause->site_count && i < MAX_NOTES; i++) {
-		const struct tg_site *site = &cause->sites[i];
+	for (size_t i = 0; i < count && i < MAX_NOTES; i++) {
+		const struct tg_site *site = &sites[i];
 		TG_FREE char *place = site->function ? tg_strdup(site->function->text) :
 						       tg_format("%#" PRIx64, site->address);
 
 		if (site->file)
 			tg_concat(&place, " (%s:%d)", basename(site->file->text), site->line);
-		table->doc->rank = lower(rank, 2 * i + !site->function);
-		tg_doc_note(table->doc, "%" PRId64 " at %s", site->count, place);
+		doc->rank = tg_rank_below(rank, 2 * i + !site->function);
+		tg_doc_note(doc, "%" PRId64 " at %s", site->count, place);
 	}
 }
 
@@ -100,182 +99,143 @@ static void note_tick(const struct table *table, enum tg_rank rank)
 		tg_doc_note(table->doc, "kept running by the tick dependency %s", names);
 }
 
+static char *row_words(const struct table *table, const struct tg_cause *cause, const char *title)
+{
+	const struct tg_input *input = table->analysis->input;
+	char *words = tg_cause_words(cause->kind, cause->name);
+
+	if (title && tg_is_interruption(cause->kind, cause->name) && !strcasestr(words, title))
+		tg_concat(&words, " (%s)", title);
+	if (cause->period && is_inflicted(cause))
+		tg_concat(&words, ", every %s", tg_amount(input, cause->period).text);
+	if (!cause->count)
+		tg_concat(&words, ", begun earlier");
+	if (tg_is_startup(cause) && !tg_is_own_call(cause->kind))
+		tg_concat(&words, ", in start-up or exit");
+	return words;
+}
+
+static void note_particulars(const struct table *table, const struct tg_cause *cause,
+			     enum tg_rank rank)
+{
+	const struct tg_input *input = table->analysis->input;
+	struct tg_doc *doc = table->doc;
+	TG_FREE char *stack = tg_stack_words(cause->stack);
+	TG_FREE char *tasks = tg_tasks_words(input, cause);
+
+	doc->rank = rank;
+	if (cause->endless && cause->total != TG_UNKNOWN)
+		tg_doc_note(doc, "at least that: %" PRId64 " with no visible end", cause->endless);
+	if (stack)
+		tg_doc_note(doc, "path: %s", stack);
+	/* The verdict names the lead's. */
+	doc->rank = tg_is_lead(table->result, cause) ? TG_RANK_VERBOSE : tg_rank_below(rank, 1);
+	if (tasks)
+		tg_doc_note(doc, "%s", tasks);
+	doc->rank = tg_rank_below(rank, 3);
+	if (cause->startup_count && !tg_is_startup(cause))
+		tg_doc_note(doc, "%" PRId64 " (%s) in start-up or exit", cause->startup_count,
+			    tg_amount(input, cause->startup_total).text);
+}
+
+/* The cure of a lead that delayed wake-ups stands with those. */
+static bool wants_cure(const struct table *table, const struct tg_cause *cause, enum tg_rank rank)
+{
+	if (tg_is_lead(table->result, cause))
+		return !table->result->lead.in_wakeups;
+	return !tg_is_startup(cause) && (is_inflicted(cause) || rank < TG_RANK_VERBOSE);
+}
+
 static void add_row(const struct table *table, const struct tg_cause *cause, enum tg_rank row_rank,
 		    enum tg_rank note_rank)
 {
+	const struct tg_input *input = table->analysis->input;
 	struct tg_doc *doc = table->doc;
-	bool interrupts = is_inflicted(cause);
-	TG_FREE char *words = tg_cause_words(cause->kind, cause->name);
 	struct tg_cure cure;
 	bool has_cure = tg_cure_find(table->analysis, table->result, cause, &cure);
+	TG_FREE char *name = tg_cause_words(cause->kind, cause->name);
+	TG_FREE char *words = row_words(table, cause, cure.title);
 
-	if (cure.title && tg_is_interruption(cause->kind, cause->name) &&
-	    !strcasestr(words, cure.title))
-		tg_concat(&words, " (%s)", cure.title);
-	if (cause->period && interrupts)
-		tg_concat(&words, ", every %s",
-			  tg_amount(table->analysis->input, cause->period).text);
-	if (!cause->count)
-		tg_concat(&words, ", begun earlier");
-
-	doc->rank = row_rank;
+	doc->rank = tg_rank_below(row_rank, table->demotion);
+	note_rank = tg_rank_below(note_rank, table->demotion);
 	tg_doc_row(doc);
+	tg_doc_row_cause(doc, name);
 	tg_doc_count(doc, cause->count);
-	add_amount(table, cause->total);
-	add_amount(table, cause->max);
+	tg_doc_amount(doc, input, cause->total);
+	tg_doc_amount(doc, input, cause->max);
 	tg_doc_cell(doc, "%s", words);
 
+	note_particulars(table, cause, note_rank);
 	note_senders(table, cause, note_rank);
-	note_sites(table, cause, note_rank);
+	tg_sites_describe(doc, cause->sites, cause->site_count, note_rank);
 	if (cause->kind == TG_KIND_TICK)
 		note_tick(table, note_rank);
-	if (has_cure && (interrupts || note_rank < TG_RANK_VERBOSE)) {
-		doc->rank = lower(note_rank, !interrupts);
+	if (wants_cure(table, cause, note_rank)) {
+		doc->rank = tg_rank_below(note_rank, !is_inflicted(cause) &&
+							     !tg_is_lead(table->result, cause));
 		tg_cure_add_notes(doc, &cure);
 		doc->rank = TG_RANK_VERBOSE;
-		tg_doc_note(doc, "cost: %s", cure.cost);
+		if (has_cure)
+			tg_doc_note(doc, "cost: %s", cure.cost);
+		if (cure.explanation)
+			tg_doc_note(doc, "why: %s", cure.explanation);
 	}
-	doc->rank = TG_RANK_VERBOSE;
-	if (cure.explanation && (interrupts || note_rank < TG_RANK_VERBOSE))
-		tg_doc_note(doc, "why: %s", cure.explanation);
 	tg_cure_deinit(&cure);
 }
 
-/* The first rows of a group stay longest. */
-static enum tg_rank rank_of_row(size_t place, bool leads)
+static enum group group_of(const struct tg_cause *cause)
 {
-	static const enum tg_rank leading[] = {
-		TG_RANK_ESSENTIAL, TG_RANK_ESSENTIAL, TG_RANK_HIGH, TG_RANK_HIGH, TG_RANK_MEDIUM,
-		TG_RANK_MEDIUM,	   TG_RANK_LOW,	      TG_RANK_LOW,  TG_RANK_SPARE
-	};
-	size_t index = place + (leads ? 0 : 4);
-
-	return index < ARRAY_SIZE(leading) ? leading[index] : TG_RANK_VERBOSE;
+	if (tg_is_startup(cause))
+		return GROUP_STARTUP;
+	return is_inflicted(cause) ? GROUP_INFLICTED : GROUP_OWN;
 }
 
-static void add_group(const struct table *table, bool interruptions, bool leads)
+/* The first rows of a group stay longest. */
+static void add_in_place(const struct table *table, const struct tg_cause *cause, size_t place,
+			 bool leads)
+{
+	static const enum tg_rank ranks[] = { TG_RANK_ESSENTIAL, TG_RANK_ESSENTIAL, TG_RANK_HIGH,
+					      TG_RANK_HIGH,	 TG_RANK_MEDIUM,    TG_RANK_MEDIUM,
+					      TG_RANK_LOW,	 TG_RANK_LOW,	    TG_RANK_SPARE };
+	size_t index = place + (leads ? 0 : group_of(cause) == GROUP_STARTUP ? 6 : 4);
+	bool is_urgent =
+		leads && (group_of(cause) == GROUP_INFLICTED || tg_is_lead(table->result, cause));
+
+	if (place < MAX_ROWS)
+		add_row(table, cause, index < ARRAY_SIZE(ranks) ? ranks[index] : TG_RANK_VERBOSE,
+			tg_rank_below(is_urgent ? TG_RANK_HIGH : TG_RANK_LOW, place));
+}
+
+static void add_group(const struct table *table, enum group group, bool leads)
 {
 	const struct tg_result *result = table->result;
 	size_t place = 0;
 
-	for (size_t i = 0; i < result->cause_count; i++) {
-		const struct tg_cause *cause = &result->causes[i];
+	table->doc->group = group_titles[group];
+	for (int is_lead = 1; is_lead >= 0; is_lead--) {
+		for (size_t i = 0; i < result->cause_count; i++) {
+			const struct tg_cause *cause = &result->causes[i];
 
-		if (is_inflicted(cause) != interruptions)
-			continue;
-		if (place < MAX_ROWS)
-			add_row(table, cause, rank_of_row(place, leads),
-				lower(leads && interruptions ? TG_RANK_HIGH : TG_RANK_LOW,
-				      interruptions && place ? place - 1 : place));
-		place++;
+			if (group_of(cause) == group && tg_is_lead(result, cause) == is_lead)
+				add_in_place(table, cause, place++, leads);
+		}
 	}
+	table->doc->group = NULL;
 }
 
 void tg_causes_describe(struct tg_doc *doc, const struct tg_analysis *analysis,
 			const struct tg_result *result)
 {
-	const struct table table = { doc, analysis, result };
-	enum tg_rank rank = doc->rank;
+	const struct table table = { doc, analysis, result, doc->rank };
+	bool own_lead = tg_is_own_call(result->lead.kind);
 
 	if (!result->cause_count)
 		return;
 	tg_doc_table(doc, NULL, columns, ARRAY_SIZE(columns));
-	add_group(&table, true, true);
-	add_group(&table, false, result->verdict != TG_VERDICT_DISTURBED);
+	add_group(&table, own_lead ? GROUP_OWN : GROUP_INFLICTED, true);
+	add_group(&table, own_lead ? GROUP_INFLICTED : GROUP_OWN,
+		  result->verdict != TG_VERDICT_DISTURBED);
+	add_group(&table, GROUP_STARTUP, false);
 	tg_doc_table_total(doc, result->cause_count, "cause");
-	doc->rank = rank;
-}
-
-static json_t *path_json(const struct tg_name *path)
-{
-	if (!path)
-		return json_null();
-
-	TG_FREE char *frames = tg_strdup(path->text);
-	json_t *list = json_array();
-
-	for (char *rest = frames; rest;)
-		json_array_append_new(list, tg_json_text(strsep(&rest, " ")));
-	return list;
-}
-
-static json_t *actor_json(const struct tg_actor *actor)
-{
-	json_t *within = actor->within ?
-				 json_pack("{s:s, s:o}", "kind", tg_kind_key(actor->within_kind),
-					   "name", tg_json_name(actor->within)) :
-				 json_null();
-
-	return json_pack("{s:o, s:o, s:o, s:o, s:o}", "cpu", tg_json_id(actor->cpu), "pid",
-			 tg_json_id(actor->pid), "comm", tg_json_name(actor->comm), "within",
-			 within, "stack", path_json(actor->path));
-}
-
-json_t *tg_sender_json(const struct tg_sender *sender)
-{
-	if (!sender->known)
-		return json_null();
-
-	json_t *object = actor_json(&sender->direct);
-
-	json_object_set_new(object, "origin",
-			    sender->has_origin ? actor_json(&sender->origin) : json_null());
-	return object;
-}
-
-static json_t *senders_json(const struct tg_cause *cause)
-{
-	json_t *list = json_array();
-
-	for (size_t i = 0; i < cause->sender_count; i++) {
-		json_t *sender = tg_sender_json(&cause->senders[i].sender);
-
-		json_object_set_new(sender, "count", json_integer(cause->senders[i].count));
-		json_array_append_new(list, sender);
-	}
-	return list;
-}
-
-static json_t *sites_json(const struct tg_cause *cause)
-{
-	json_t *list = json_array();
-
-	for (const struct tg_site *site = cause->sites; site < cause->sites + cause->site_count;
-	     site++)
-		json_array_append_new(
-			list,
-			json_pack("{s:o, s:I, s:o, s:o, s:o}", "address",
-				  json_sprintf("%#" PRIx64, site->address), "count",
-				  (json_int_t)site->count, "function", tg_json_name(site->function),
-				  "file", tg_json_name(site->file), "line",
-				  tg_json_integer(site->file ? site->line : TG_UNKNOWN)));
-	return list;
-}
-
-static json_t *cure_json(const struct tg_analysis *analysis, const struct tg_result *result,
-			 const struct tg_cause *cause)
-{
-	struct tg_cure cure;
-
-	tg_cure_find(analysis, result, cause, &cure);
-
-	json_t *object = tg_cure_json(&cure);
-
-	tg_cure_deinit(&cure);
-	return object;
-}
-
-json_t *tg_cause_json(const struct tg_analysis *analysis, const struct tg_result *result,
-		      const struct tg_cause *cause)
-{
-	const struct tg_input *input = analysis->input;
-
-	return TG_JSON_OBJECT(
-		{ "kind", json_string(tg_kind_key(cause->kind)) },
-		{ "name", tg_json_name(cause->name) }, { "count", json_integer(cause->count) },
-		{ "total_ns", tg_json_ns(input, cause->total) },
-		{ "max_ns", tg_json_ns(input, cause->max) },
-		{ "period_ns", tg_json_ns(input, cause->period ? cause->period : TG_UNKNOWN) },
-		{ "senders", senders_json(cause) }, { "sites", sites_json(cause) },
-		{ "cure", cure_json(analysis, result, cause) });
+	doc->rank = (enum tg_rank)table.demotion;
 }

@@ -131,12 +131,16 @@ static void add_regions(struct tg_doc *doc, const struct tg_recording *recording
 void tg_report_measurements(struct tg_doc *doc, const struct tg_measurements *measurements,
 			    const struct tg_result *result)
 {
-	const struct tg_recording *recording = measurements->analysis->input->recording;
-	size_t index = (size_t)(result - measurements->analysis->results);
+	const struct tg_analysis *analysis = measurements->analysis;
+	const struct tg_recording *recording = analysis->input->recording;
 
-	/* Regions belong to no one CPU, so of several documents the first has them. */
-	if (index == 0 && recording && (recording->region_count || recording->dropped_regions))
+	/* Regions belong to no one CPU, so of several documents the first and the target's have
+	 * them. */
+	if ((result == analysis->results || result == analysis->target) && recording &&
+	    (recording->region_count || recording->dropped_regions))
 		add_regions(doc, recording, measurements);
-	if (measurements->transitions)
-		tg_report_counters(doc, recording, result, &measurements->transitions[index]);
+	for (size_t i = 0; measurements->transitions && i < analysis->result_count; i++)
+		if (analysis->results[i].cpu == result->cpu &&
+		    analysis->results[i].pid == result->pid)
+			tg_report_counters(doc, recording, result, &measurements->transitions[i]);
 }

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "reports/pages/lead.h"
 #include "reports/pages/report-parts.h"
 
 /* Interruptions that took less of the run than this explain no slowdown worth hunting. */
@@ -40,6 +41,19 @@ static int64_t needed_buffer_kb(const struct tg_report *report)
 	return 0;
 }
 
+/* Whether the report already has a better place to look than the CPU. */
+static bool has_suspect(const struct tg_report *report)
+{
+	const struct tg_result *result = report->result;
+	const struct tg_measurements *measurements = report->options->measurements;
+
+	return tg_report_size(report) == TG_SIZE_SIGNIFICANT || tg_lead_is_delay(&result->lead) ||
+	       tg_is_own_call(result->lead.kind) || result->wakeups.period ||
+	       tg_report_worse_thread(report) || report->analysis->victim.pid ||
+	       (measurements && measurements->comparison) ||
+	       tg_report_own_calls(result) > tg_window_length(result) / 10;
+}
+
 /* Whether all that the kernel did, or may have done, is too little to matter. */
 static bool clears_kernel(const struct tg_report *report)
 {
@@ -48,7 +62,7 @@ static bool clears_kernel(const struct tg_report *report)
 
 	if (result->verdict == TG_VERDICT_INCONCLUSIVE || !tg_has_times(result) ||
 	    result->disturbed == TG_UNKNOWN || result->missed_runtime > tg_window_length(result) ||
-	    result->waits_until)
+	    result->waits_until || has_suspect(report))
 		return false;
 
 	int64_t not_user = tg_window_length(result) - result->time[TG_STATE_USER];
@@ -96,11 +110,6 @@ void tg_report_next_step(const struct tg_report *report)
 
 		tg_doc_add(report->doc, TG_BLOCK_PARAGRAPH, "A larger buffer would lose nothing:");
 		add_record_command(report, flags);
-	} else if (is_sampled_by(result, "timerlat")) {
-		tg_doc_add(
-			report->doc, TG_BLOCK_PARAGRAPH,
-			"This is a timerlat trace, and the report does not explain why timerlat's "
-			"own thread woke late. `rtla timerlat top --auto` does.");
 	} else if (is_sampled_by(result, "osnoise") && result->edges == TG_EDGES_NONE) {
 		tg_doc_add(report->doc, TG_BLOCK_PARAGRAPH,
 			   "osnoise's table counts noise, but does not name it. To add the names:");
@@ -112,17 +121,21 @@ void tg_report_next_step(const struct tg_report *report)
 		tg_doc_add(
 			report->doc, TG_BLOCK_PARAGRAPH,
 			"The trace is stamped in ticks. Give their rate with --clock-hz to get times.");
-	} else if (!report->input->recording &&
+	} else if (!report->input->recording && !tg_lead_is_delay(&result->lead) &&
+		   result->lead.kind != TG_KIND_SECTION &&
 		   (result->verdict == TG_VERDICT_INCONCLUSIVE || !result->timed ||
 		    result->edges == TG_EDGES_NONE)) {
 		tg_doc_add(report->doc, TG_BLOCK_PARAGRAPH, "To record a trace that can tell:");
 		add_record_command(report, "");
-	} else if (2 * result->nested_count > result->interruption_count) {
-		tg_doc_add(
-			report->doc, TG_BLOCK_PARAGRAPH,
-			"%" PRId64 " of the interruptions came in the program's own syscalls and "
-			"faults, as at start-up and exit. report --runtime DURATION selects just "
-			"the part that it times.",
-			result->nested_count);
+	} else if (tg_report_size(report) == TG_SIZE_SIGNIFICANT &&
+		   !tg_lead_is_delay(&result->lead) && !tg_is_own_call(result->lead.kind) &&
+		   2 * (result->nested_count - result->startup_count) >
+			   result->interruption_count) {
+		tg_doc_add(report->doc, TG_BLOCK_PARAGRAPH,
+			   "%" PRId64
+			   " of the interruptions came in the program's own syscalls and "
+			   "faults, as while it sets up. report --runtime DURATION selects just "
+			   "the part that it times.",
+			   result->nested_count);
 	}
 }

@@ -1,8 +1,35 @@
 /* The report for programs. docs/json.md describes it. */
 #include <math.h>
 
+#include "reports/pages/lead.h"
 #include "reports/pages/report-parts.h"
+#include "reports/pages/waits.h"
+#include "reports/pages/wakeups.h"
 #include "reports/pages/warnings.h"
+
+void tg_report_shared_deinit(struct tg_report_shared *shared)
+{
+	json_decref(shared->cpus);
+	free(shared->tasks);
+}
+
+static json_t *cpus_json(const struct tg_report *report)
+{
+	const struct tg_analysis *analysis = report->analysis;
+	struct tg_report_shared *shared = report->options->shared;
+
+	if (shared && shared->cpus)
+		return json_incref(shared->cpus);
+
+	json_t *cpus = json_array();
+
+	for (size_t i = 0; i < analysis->cpu_count; i++)
+		if (analysis->cpus[i].cpu != TG_NO_CPU)
+			json_array_append_new(cpus, json_integer(analysis->cpus[i].cpu));
+	if (shared)
+		shared->cpus = json_incref(cpus);
+	return cpus;
+}
 
 static json_t *input_json(const struct tg_report *report)
 {
@@ -12,17 +39,13 @@ static json_t *input_json(const struct tg_report *report)
 	const struct tg_analysis *analysis = report->analysis;
 	const struct tg_input *input = report->input;
 	bool knows_loss = analysis->lost_records || !analysis->uncounted_loss;
-	json_t *cpus = json_array();
 
-	for (size_t i = 0; i < analysis->cpu_count; i++)
-		if (analysis->cpus[i].cpu != TG_NO_CPU)
-			json_array_append_new(cpus, json_integer(analysis->cpus[i].cpu));
 	return TG_JSON_OBJECT({ "format", tg_json_text(input->format) },
 			      { "records", json_integer(analysis->records) },
 			      { "skipped_lines", json_integer(input->skipped_lines) },
 			      { "lost_records",
 				tg_json_integer(knows_loss ? analysis->lost_records : TG_UNKNOWN) },
-			      { "cpus", cpus },
+			      { "cpus", cpus_json(report) },
 			      { "time_unit", json_string(units[input->time_unit]) },
 			      { "functions", json_boolean(analysis->functions) },
 			      { "excerpt", json_boolean(input->excerpt) },
@@ -88,6 +111,7 @@ static json_t *verdict_json(const struct tg_report *report, const char *text)
 	double share = tg_report_explained_share(report);
 
 	return TG_JSON_OBJECT({ "code", json_string(tg_verdict_key(result->verdict)) },
+			      { "size", json_string(tg_size_key(tg_report_size(report))) },
 			      { "text", tg_json_text(text) },
 			      { "disturbed_ns", tg_json_ns(report->input, result->disturbed) },
 			      { "explained_share", isnan(share) ? json_null() : json_real(share) });
@@ -154,6 +178,61 @@ static json_t *cause_item(const struct tg_long_list *list, size_t index)
 	return tg_cause_json(list->context, result, &result->causes[index]);
 }
 
+static struct tg_long_list causes_of(const struct tg_analysis *analysis,
+				     const struct tg_result *result)
+{
+	return (struct tg_long_list){ "causes", result->cause_count, cause_item, analysis, result };
+}
+
+/* What the target and each thread have alike, but for the causes. */
+static json_t *losses_json(const struct tg_analysis *analysis, const struct tg_result *result)
+{
+	const struct tg_input *input = analysis->input;
+
+	return TG_JSON_OBJECT(
+		{ "time_ns", time_json(result) }, { "guest_ns", tg_json_ns(input, result->guest) },
+		{ "lost_ns", tg_json_duration(input, result->lost) },
+		{ "worst_ns", tg_json_duration(input, result->worst) },
+		{ "startup", tg_startup_json(input, result->startup_count, result->startup_total) },
+		{ "lead", tg_lead_json(input, &result->lead) },
+		{ "wakeups", tg_wakeups_json(analysis, result) },
+		{ "waits", tg_waits_json(analysis, result) });
+}
+
+static json_t *thread_item(const struct tg_long_list *list, size_t index)
+{
+	const struct tg_analysis *analysis = list->context;
+	const struct tg_result *thread = analysis->threads[index], *only = list->detail;
+
+	if (only && !tg_ran_on(thread, only->cpu))
+		return NULL;
+
+	json_t *cpus = json_array();
+	json_t *object = tg_task_json(analysis->input, thread->comm, thread->pid);
+
+	for (size_t i = 0; i < thread->cpu_count; i++)
+		json_array_append_new(cpus, json_integer(thread->cpus[i]));
+	json_object_update_new(
+		object, TG_JSON_OBJECT({ "tgid", tg_json_integer(thread->tgid ?: TG_UNKNOWN) },
+				       { "cpus", cpus },
+				       { "window", span_json(analysis->input, thread->window) }));
+	json_object_update_new(object, losses_json(analysis, thread));
+	return object;
+}
+
+static struct tg_long_list thread_causes(const struct tg_long_list *list, size_t index)
+{
+	const struct tg_analysis *analysis = list->context;
+
+	return causes_of(analysis, analysis->threads[index]);
+}
+
+static json_t *victim_json(const struct tg_analysis *analysis)
+{
+	return analysis->victim.pid ? tg_share_json(analysis->input, &analysis->victim) :
+				      json_null();
+}
+
 static json_t *task_item(const struct tg_long_list *list, size_t index)
 {
 	const struct tg_analysis *analysis = list->context;
@@ -168,6 +247,8 @@ static json_t *task_item(const struct tg_long_list *list, size_t index)
 void tg_report_data(const struct tg_report *report, const char *verdict)
 {
 	const struct tg_result *result = report->result;
+	const struct tg_analysis *analysis = report->analysis;
+	struct tg_report_shared *shared = report->options->shared;
 	struct tg_doc *doc = report->doc;
 	json_t *target = TG_JSON_OBJECT({ "cpu", tg_json_id(result->cpu) },
 					{ "pid", tg_json_id(result->pid) },
@@ -183,15 +264,23 @@ void tg_report_data(const struct tg_report *report, const char *verdict)
 			       { "target", target }, { "window", window_json(report) },
 			       { "edges", json_string(tg_edges_key(result->edges)) },
 			       { "evidence", json_string(tg_evidence_key(result->evidence)) },
-			       { "verdict", verdict_json(report, verdict) },
-			       { "time_ns", time_json(result) }, { "gaps", gaps },
+			       { "verdict", verdict_json(report, verdict) }, { "gaps", gaps },
 			       { "interruptions", interruptions_json(report) },
 			       { "tick_dependencies", tick_json(result) },
-			       { "migrations", json_integer(result->migrations) }));
+			       { "migrations", json_integer(result->migrations) },
+			       { "victim", victim_json(analysis) },
+			       { "unlisted_threads",
+				 json_integer((json_int_t)analysis->unlisted_threads) }));
+	json_object_update_new(doc->data, losses_json(analysis, result));
+	*tg_append(doc->long_lists, doc->long_list_count) = causes_of(analysis, result);
 	*tg_append(doc->long_lists, doc->long_list_count) =
-		(struct tg_long_list){ "causes", result->cause_count, cause_item, report->analysis,
-				       result };
+		(struct tg_long_list){ "threads",
+				       analysis->thread_count,
+				       thread_item,
+				       analysis,
+				       report->options->by_cpu ? result : NULL,
+				       .inner = thread_causes };
 	*tg_append(doc->long_lists, doc->long_list_count) =
-		(struct tg_long_list){ "tasks", report->analysis->task_count, task_item,
-				       report->analysis };
+		(struct tg_long_list){ "tasks", analysis->task_count, task_item, analysis,
+				       .encoded = shared ? &shared->tasks : NULL };
 }

@@ -39,7 +39,6 @@ void tg_report_quotes(const struct tg_report *report)
 
 	if (!result->quote_count || (is_gap && !result->listed_gaps))
 		return;
-	doc->rank = TG_RANK_ESSENTIAL;
 	tg_doc_add(doc, TG_BLOCK_QUOTE, "%s",
 		   is_gap ? "The trace on both sides of the longest gap:" :
 			    "Key lines of the longest interruption, from first to last:");
@@ -163,7 +162,7 @@ static void say_what_it_misses(const struct tg_report *report, char **text)
 	}
 	if (result->functions && result->disturbed > 0)
 		tg_concat(text, " Tracing inflates kernel time; see --no-functions.");
-	if (result->ran_guest)
+	if (result->ran_guest && result->guest <= 0)
 		tg_concat(text, " The task ran a KVM guest, whose time passes for kernel time.");
 }
 

@@ -18,6 +18,14 @@ double tg_window_share(const struct tg_result *result, int64_t time)
 	return (double)time / (double)tg_window_length(result);
 }
 
+bool tg_ran_on(const struct tg_result *thread, int cpu)
+{
+	for (size_t i = 0; i < thread->cpu_count; i++)
+		if (thread->cpus[i] == cpu)
+			return true;
+	return false;
+}
+
 int64_t tg_report_excess(const struct tg_report *report)
 {
 	if (report->options->expected == TG_UNKNOWN || !report->result->timed)
@@ -54,4 +62,11 @@ int64_t tg_unnamed_time(const struct tg_result *result)
 				       result->causes[i].total :
 				       0;
 	return 0;
+}
+
+enum tg_size tg_report_size(const struct tg_report *report)
+{
+	int64_t excess = tg_report_excess(report);
+
+	return tg_result_size(report->result, excess > 0 ? excess : TG_UNKNOWN);
 }

@@ -16,6 +16,7 @@ struct tg_report {
 int64_t tg_window_length(const struct tg_result *result);
 bool tg_has_times(const struct tg_result *result);
 double tg_window_share(const struct tg_result *result, int64_t time);
+bool tg_ran_on(const struct tg_result *thread, int cpu);
 /* The time of the target's own syscalls and faults. */
 int64_t tg_report_own_calls(const struct tg_result *result);
 /* The time of whole visits to the kernel that have no name. */
@@ -24,9 +25,16 @@ int64_t tg_unnamed_time(const struct tg_result *result);
 int64_t tg_report_excess(const struct tg_report *report);
 /* What share of that the interruptions explain, or NAN. */
 double tg_report_explained_share(const struct tg_report *report);
+enum tg_size tg_report_size(const struct tg_report *report);
 
 /* report-verdict.c */
 char *tg_report_verdict(const struct tg_report *report);
+enum tg_tone tg_report_tone(const struct tg_report *report);
+
+/* report-threads.c */
+/* A thread that surely lost much, and clearly more than the target; or NULL. */
+const struct tg_result *tg_report_worse_thread(const struct tg_report *report);
+void tg_report_threads(const struct tg_report *report);
 
 /* report-advice.c */
 void tg_report_next_step(const struct tg_report *report);

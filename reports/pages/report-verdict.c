@@ -3,13 +3,15 @@
 #include <math.h>
 #include <string.h>
 
+#include "core/pattern.h"
+#include "reports/pages/lead.h"
 #include "reports/pages/report-parts.h"
 
 /* Kernel code whose entry the trace does not show counts as an interruption, but may be none. */
 static void say_doubt(const struct tg_result *result, char **text)
 {
 	int64_t doubtful = 0;
-	bool is_all = true;
+	bool is_all = result->interruption_count && !tg_lead_is_delay(&result->lead);
 
 	for (const struct tg_cause *cause = result->causes;
 	     cause < result->causes + result->cause_count; cause++) {
@@ -28,31 +30,283 @@ static void say_doubt(const struct tg_result *result, char **text)
 				"trace does not show, and may be the program's own doing.");
 }
 
+static const char *at_least(const struct tg_result *result)
+{
+	for (size_t i = 0; i < result->cause_count; i++)
+		if (result->causes[i].endless &&
+		    tg_is_interruption(result->causes[i].kind, result->causes[i].name))
+			return "at least ";
+	return "";
+}
+
+/* "43.140 ms of 903.921 ms (4.8 %)", or as much of that as makes sense. */
+static void say_share(const struct tg_report *report, int64_t time, char **text)
+{
+	const struct tg_result *result = report->result;
+
+	tg_concat(text, "%s", tg_amount(report->input, time).text);
+	if (tg_has_times(result) && time >= 0 && time <= tg_window_length(result))
+		tg_concat(text, " of %s (%s)",
+			  tg_amount(report->input, tg_window_length(result)).text,
+			  tg_percent(tg_window_share(result, time)).text);
+}
+
+/* "41 interruptions took ...", without those of start-up and exit. */
+static void say_interruptions(const struct tg_report *report, char **text)
+{
+	const struct tg_result *result = report->result;
+	int64_t count = result->interruption_count - result->startup_count;
+
+	if (count)
+		tg_concat(text, "%" PRId64 " interruption%s", count, tg_plural(count));
+	else
+		tg_concat(text, "an interruption that began earlier");
+	if (result->disturbed == TG_UNKNOWN) {
+		tg_concat(text, ", whose length this trace cannot show.");
+		return;
+	}
+	tg_concat(text, " took %s", at_least(result));
+	say_share(report, result->disturbed - result->startup_total, text);
+	tg_concat(text, ".");
+}
+
+static void say_overruns(const struct tg_report *report, char **text)
+{
+	const struct tg_wakeups *wakeups = &report->result->wakeups;
+
+	if (wakeups->period && wakeups->overruns)
+		tg_concat(text, " missed its %s period %" PRId64 " time%s: it",
+			  tg_amount(report->input, wakeups->period).text, wakeups->overruns,
+			  tg_plural(wakeups->overruns));
+}
+
+static void say_wait(const struct tg_report *report, char **text)
+{
+	const struct tg_lead *lead = &report->result->lead;
+	const struct tg_link *link = lead->wait->link_count ? lead->wait->chain : NULL;
+	TG_FREE char *object = tg_wait_object(lead->wait);
+	TG_FREE char *waker = link && link->actor.pid > 0 ?
+				      tg_task_words(link->actor.comm, link->actor.pid) :
+				      NULL;
+
+	say_overruns(report, text);
+	tg_concat(text, " waited %s %s", tg_amount(report->input, lead->total).text, object);
+	if (lead->count > 1)
+		tg_concat(text, ", in %" PRId64 " waits. The longest, %s", lead->count,
+			  tg_amount(report->input, lead->max).text);
+	if (waker && link->held)
+		tg_concat(text, ", %swhile %s held it", lead->count > 1 ? "came " : "", waker);
+	else if (waker)
+		tg_concat(text, ", %s %s woke it", lead->count > 1 ? "lasted until" : "until",
+			  waker);
+	tg_concat(text, ".");
+	if (tg_lead_is_doubtful(lead))
+		tg_concat(text, " That may have been by choice%s.",
+			  lead->wait->type == TG_WAIT_FUTEX ?
+				  ": a lock and a condition variable look alike" :
+				  "");
+}
+
+static char *culprit_of(const struct tg_report *report)
+{
+	const struct tg_cause *cause = report->result->lead.cause;
+	char *words = tg_culprit_words(cause);
+
+	tg_say_tasks(report->input, cause, &words);
+	return words;
+}
+
+static void say_late(const struct tg_report *report, char **text)
+{
+	const struct tg_result *result = report->result;
+	const struct tg_wakeups *wakeups = &result->wakeups;
+	const struct tg_lead *lead = &result->lead;
+	bool is_partial = wakeups->listed && wakeups->longest->is_partial;
+	TG_FREE char *culprit = culprit_of(report);
+
+	say_overruns(report, text);
+	if (wakeups->late > 1)
+		tg_concat(text, " woke late %" PRId64 " times in %" PRId64 ", by up to %s%s.",
+			  wakeups->late, wakeups->count,
+			  tg_amount(report->input, wakeups->max).text,
+			  is_partial ? " or more" : "");
+	else
+		tg_concat(text, " woke %s%s late%s.", is_partial ? "at least " : "",
+			  tg_amount(report->input, wakeups->max).text,
+			  wakeups->count > 1 ? ", once" : "");
+	if (lead->kind == TG_KIND_WAKEUP)
+		tg_concat(text, " For %s the trace shows nothing in the way.",
+			  tg_amount(report->input, lead->total).text);
+	else
+		tg_concat(text, " It lost most, %s, to %s%s.",
+			  tg_amount(report->input, lead->total).text,
+			  lead->kind == TG_KIND_SWITCH	    ? "the " :
+			  lead->kind == TG_KIND_TIMER_DELAY ? "a " :
+							      "",
+			  culprit);
+}
+
+static void say_section(const struct tg_report *report, char **text)
+{
+	const struct tg_lead *lead = &report->result->lead;
+	const char *tracer = tg_name_text(report->input->latency.tracer);
+
+	tg_concat(text, " kept %s off for %s",
+		  tg_matches("irqsoff", tracer)	   ? "interrupts" :
+		  tg_matches("preemptoff", tracer) ? "preemption" :
+						     "interrupts or preemption",
+		  tg_amount(report->input, lead->max).text);
+	if (lead->name)
+		tg_concat(text, ", from %s on", lead->name->text);
+	tg_concat(text, ". No other task could run there meanwhile.");
+}
+
+static void say_own_calls(const struct tg_report *report, char **text)
+{
+	const struct tg_lead *lead = &report->result->lead;
+	TG_FREE char *words = tg_cause_words(lead->kind, lead->name);
+
+	tg_concat(text, " spent ");
+	say_share(report, lead->total, text);
+	tg_concat(text, " in its own %s, %" PRId64 " time%s.", words, lead->count,
+		  tg_plural(lead->count));
+}
+
+static void say_interrupted(const struct tg_report *report, char **text)
+{
+	const struct tg_result *result = report->result;
+	const struct tg_lead *lead = &result->lead;
+	TG_FREE char *culprit = culprit_of(report);
+	bool is_all = lead->count >= result->interruption_count - result->startup_count &&
+		      lead->total >= result->disturbed - result->startup_total;
+
+	tg_concat(text, " was disturbed by %s%s%s", lead->kind == TG_KIND_HIDDEN ? "a " : "",
+		  lead->kind == TG_KIND_TICK ? "the " : "",
+		  lead->kind == TG_KIND_THROTTLE ? "throttling" : culprit);
+	if (lead->count > 1)
+		tg_concat(text, ", %" PRId64 " times", lead->count);
+	if (lead->total == TG_UNKNOWN) {
+		tg_concat(text, ". This trace cannot show for how long.");
+		return;
+	}
+	tg_concat(text, ", for %s", lead->cause->endless ? "at least " : "");
+	if (is_all) {
+		say_share(report, lead->total, text);
+		tg_concat(text, ".");
+		return;
+	}
+	tg_concat(text, "%s. In all, ", tg_amount(report->input, lead->total).text);
+	say_interruptions(report, text);
+}
+
+static void say_lead(const struct tg_report *report, char **text)
+{
+	const struct tg_lead *lead = &report->result->lead;
+
+	if (lead->wait)
+		say_wait(report, text);
+	else if (lead->in_wakeups)
+		say_late(report, text);
+	else if (lead->kind == TG_KIND_SECTION)
+		say_section(report, text);
+	else if (tg_is_own_call(lead->kind))
+		say_own_calls(report, text);
+	else
+		say_interrupted(report, text);
+}
+
+/* Whether what the trace does not show, or does not name, could outweigh a small loss. */
+static bool has_blind_spot(const struct tg_result *result)
+{
+	return !tg_has_times(result) || !result->sees_interrupts || *at_least(result) ||
+	       result->waits_until ||
+	       tg_window_share(result, result->time[TG_STATE_UNKNOWN] + tg_unnamed_time(result)) >
+		       0.01;
+}
+
+static void say_negligible(const struct tg_report *report, char **text)
+{
+	const struct tg_result *result = report->result;
+	TG_FREE char *lead = tg_lead_words(result);
+
+	tg_concat(text, " was barely disturbed%s: it lost %s",
+		  has_blind_spot(result) ? ", as far as the trace shows" : "", at_least(result));
+	say_share(report, result->lost, text);
+	tg_concat(text, ", %s to %s.", result->lead.total < result->lost ? "most" : "all", lead);
+	if (result->wakeups.period)
+		tg_concat(text, " Its longest delay was %s, in a period of %s.",
+			  tg_amount(report->input, result->worst).text,
+			  tg_amount(report->input, result->wakeups.period).text);
+}
+
+static bool is_only_startup(const struct tg_result *result)
+{
+	return tg_has_times(result) && !result->lost && !tg_has_lead(&result->lead) &&
+	       result->startup_count == result->interruption_count;
+}
+
+static void say_only_startup(const struct tg_report *report, char **text)
+{
+	const struct tg_result *result = report->result;
+
+	tg_concat(text, " was undisturbed between its start-up and its exit%s, in a run of %s.",
+		  has_blind_spot(result) ? ", as far as the trace shows" : "",
+		  tg_amount(report->input, tg_window_length(result)).text);
+}
+
 static void say_disturbed(const struct tg_report *report, char **text)
 {
 	const struct tg_result *result = report->result;
-	int64_t count = result->interruption_count, unnamed = tg_unnamed_time(result);
 
-	if (count)
-		tg_concat(text, " was disturbed: %" PRId64 " interruption%s", count,
-			  tg_plural(count));
-	else
-		tg_concat(text, " was disturbed: an interruption that began earlier");
-	if (result->disturbed == TG_UNKNOWN || !tg_has_times(result))
-		tg_concat(text, ", whose length this trace cannot show.");
-	else
-		tg_concat(text, " took %s of %s (%s).",
-			  tg_amount(report->input, result->disturbed).text,
-			  tg_amount(report->input, tg_window_length(result)).text,
-			  tg_percent(tg_window_share(result, result->disturbed)).text);
+	if (is_only_startup(result)) {
+		say_only_startup(report, text);
+	} else if (!tg_has_lead(&result->lead)) {
+		tg_concat(text, " was disturbed: ");
+		say_interruptions(report, text);
+	} else if (tg_report_size(report) == TG_SIZE_NEGLIGIBLE &&
+		   !tg_is_own_call(result->lead.kind)) {
+		say_negligible(report, text);
+	} else {
+		say_lead(report, text);
+	}
+}
 
-	if (tg_has_times(result) && result->time[TG_STATE_UNKNOWN])
+static void say_caveats(const struct tg_report *report, char **text)
+{
+	const struct tg_result *result = report->result;
+	int64_t unnamed = tg_unnamed_time(result);
+
+	if (!tg_has_times(result) || tg_lead_is_delay(&result->lead) ||
+	    result->lead.kind == TG_KIND_SECTION)
+		return;
+	if (result->startup_count && result->startup_total > result->lost / 10)
+		tg_concat(text, " In start-up and exit, %" PRId64 " interruption%s took %s.",
+			  result->startup_count, tg_plural(result->startup_count),
+			  tg_amount(report->input, result->startup_total).text);
+	if (result->time[TG_STATE_UNKNOWN])
 		tg_concat(text, " Another %s is unknown.",
 			  tg_amount(report->input, result->time[TG_STATE_UNKNOWN]).text);
-	if (tg_has_times(result) && unnamed && unnamed > result->disturbed)
+	if (unnamed && unnamed > result->disturbed)
 		tg_concat(text, " A further %s in the kernel has no known cause.",
 			  tg_amount(report->input, unnamed).text);
-	say_doubt(result, text);
+}
+
+static void say_others(const struct tg_report *report, char **text)
+{
+	const struct tg_task_share *victim = &report->analysis->victim;
+	const struct tg_result *worse = tg_report_worse_thread(report);
+
+	if (worse) {
+		TG_FREE char *thread = tg_task_words(worse->comm, worse->pid);
+		TG_FREE char *lead = tg_lead_words(worse);
+
+		tg_concat(text, " But %s lost %s, most to %s; --pid %d reports on it.", thread,
+			  tg_amount(report->input, worse->lost).text, lead, worse->pid);
+	} else if (victim->pid && !report->options->by_cpu) {
+		tg_concat(text, " But %s waited %s for a CPU; --pid %d reports on it.",
+			  victim->comm ? victim->comm->text : "another task",
+			  tg_amount(report->input, victim->total).text, victim->pid);
+	}
 }
 
 static void say_undisturbed(const struct tg_report *report, char **text)
@@ -94,6 +348,8 @@ static void say_inconclusive(const struct tg_report *report, char **text)
 		tg_concat(text,
 			  ", but it cannot say what caused %" PRId64 " visit%s to the kernel.",
 			  result->unnamed_visits, tg_plural(result->unnamed_visits));
+	else if (!result->sees_interrupts)
+		tg_concat(text, ", but it has no event that would show one.");
 	else if (report->input->time_unit == TG_UNIT_NONE)
 		tg_concat(text, ", but it has no clock, and does not cover the whole run.");
 	else
@@ -143,12 +399,19 @@ char *tg_report_verdict(const struct tg_report *report)
 {
 	char *text = tg_target_words(report->result);
 
-	if (report->result->verdict == TG_VERDICT_DISTURBED)
+	if (report->result->verdict == TG_VERDICT_DISTURBED) {
 		say_disturbed(report, &text);
-	else if (report->result->verdict == TG_VERDICT_UNDISTURBED)
+		say_caveats(report, &text);
+		say_doubt(report->result, &text);
+	} else if (tg_has_lead(&report->result->lead)) {
+		say_lead(report, &text);
+		say_caveats(report, &text);
+	} else if (report->result->verdict == TG_VERDICT_UNDISTURBED) {
 		say_undisturbed(report, &text);
-	else
+	} else {
 		say_inconclusive(report, &text);
+	}
+	say_others(report, &text);
 	say_scope(report, &text);
 	if (report->result->waits_until && report->result->timed)
 		tg_concat(&text, " The trace ends with it preempted; --to %s includes that.",
@@ -161,4 +424,18 @@ char *tg_report_verdict(const struct tg_report *report)
 	if (report->options->expected != TG_UNKNOWN)
 		say_expected(report, &text);
 	return text;
+}
+
+enum tg_tone tg_report_tone(const struct tg_report *report)
+{
+	const struct tg_result *result = report->result;
+
+	if (tg_report_worse_thread(report))
+		return TG_TONE_BAD;
+	if (tg_report_size(report) == TG_SIZE_SIGNIFICANT)
+		return tg_lead_is_doubtful(&result->lead) ? TG_TONE_DOUBT : TG_TONE_BAD;
+	if (result->verdict == TG_VERDICT_INCONCLUSIVE || report->analysis->victim.pid ||
+	    (result->verdict == TG_VERDICT_DISTURBED && has_blind_spot(result)))
+		return TG_TONE_DOUBT;
+	return tg_is_own_call(result->lead.kind) ? TG_TONE_NEUTRAL : TG_TONE_GOOD;
 }

@@ -1,22 +1,14 @@
 /* The answer first, then the evidence, then the next step. */
 #include <inttypes.h>
 
+#include "reports/pages/lead.h"
 #include "reports/pages/measurements.h"
 #include "reports/pages/report-parts.h"
+#include "reports/pages/waits.h"
+#include "reports/pages/wakeups.h"
 #include "reports/pages/warnings.h"
 
 enum { MAX_LISTED_TASKS = 50, BRIEF_CPUS = 8 };
-
-static void add_amount(const struct tg_report *report, int64_t duration)
-{
-	tg_doc_number(report->doc, duration == TG_UNKNOWN ? 0 : (double)duration, "%s",
-		      tg_amount(report->input, duration).text);
-}
-
-static void add_moment(const struct tg_report *report, int64_t time)
-{
-	tg_doc_number(report->doc, (double)time, "%s", tg_moment(report->input, time).text);
-}
 
 /* Without switch events it is no cause, but it is the first thing to look into. */
 static char *remark_on_stranger(const struct tg_report *report)
@@ -37,6 +29,9 @@ static char *remark_on(const struct tg_report *report, enum tg_state state)
 {
 	const struct tg_result *result = report->result;
 
+	if (state == TG_STATE_USER && result->guest > 0)
+		return tg_format("%s of it in the guest",
+				 tg_amount(report->input, result->guest).text);
 	if (state == TG_STATE_USER && result->listed_gaps)
 		return tg_format("%" PRId64 " gap%s%s", result->gap_count,
 				 result->gap_count == 1 ? " of " : "s, the longest ",
@@ -47,7 +42,7 @@ static char *remark_on(const struct tg_report *report, enum tg_state state)
 				 tg_amount(report->input, tg_report_own_calls(result)).text);
 	if (state != TG_STATE_UNKNOWN)
 		return tg_strdup("");
-	if (!result->migrations)
+	if (!result->migrations || result->cpu_count > 1)
 		return remark_on_stranger(report);
 
 	char *remark = tg_format("it left this CPU %" PRId64 " time%s", result->migrations,
@@ -78,7 +73,7 @@ static void describe_time(const struct tg_report *report)
 			continue;
 		tg_doc_row(doc);
 		tg_doc_cell(doc, "%s", tg_state_key(state));
-		add_amount(report, result->time[state]);
+		tg_doc_amount(report->doc, report->input, result->time[state]);
 		tg_doc_number(doc, share, "%s", tg_percent(share).text);
 		tg_doc_cell(doc, "%s", remark);
 	}
@@ -117,7 +112,7 @@ static void note_hot_functions(const struct tg_report *report, const struct tg_i
 		tg_doc_note(report->doc, "in %s", list);
 }
 
-static void describe_interruptions(const struct tg_report *report)
+static void describe_interruptions(const struct tg_report *report, size_t demotion)
 {
 	static const struct tg_column columns[] = { { "at", true, .moment = true },
 						    { "took", true },
@@ -128,17 +123,20 @@ static void describe_interruptions(const struct tg_report *report)
 
 	if (!result->listed_interruptions)
 		return;
-	doc->rank = ranks[0];
+	doc->rank = TG_RANK_ESSENTIAL;
 	tg_doc_table(doc, NULL, columns, ARRAY_SIZE(columns));
 	for (size_t i = 0; i < result->listed_interruptions; i++) {
 		const struct tg_occurrence *occurrence = &result->interruptions[i].occurrence;
 		TG_FREE char *words = tg_cause_words(occurrence->kind, occurrence->name);
+		enum tg_rank rank =
+			i < ARRAY_SIZE(ranks) ? tg_rank_below(ranks[i], demotion) : TG_RANK_VERBOSE;
 
-		doc->rank = i < ARRAY_SIZE(ranks) ? ranks[i] : TG_RANK_VERBOSE;
+		doc->rank = report->options->lists_top ? TG_RANK_ESSENTIAL : rank;
 		tg_doc_row(doc);
-		add_moment(report, occurrence->span.start);
-		add_amount(report, occurrence->duration);
+		tg_doc_moment(report->doc, report->input, occurrence->span.start);
+		tg_doc_amount(report->doc, report->input, occurrence->duration);
 		tg_doc_cell(doc, "%s", words);
+		doc->rank = rank;
 		note_hot_functions(report, &result->interruptions[i]);
 	}
 }
@@ -155,15 +153,20 @@ static void describe_gaps(const struct tg_report *report)
 	tg_doc_table(report->doc, "The longest gaps:", columns, ARRAY_SIZE(columns));
 	for (size_t i = 0; i < result->listed_gaps; i++) {
 		tg_doc_row(report->doc);
-		add_moment(report, result->gaps[i].start);
-		add_moment(report, result->gaps[i].end);
-		add_amount(report, tg_span_length(result->gaps[i]));
+		tg_doc_moment(report->doc, report->input, result->gaps[i].start);
+		tg_doc_moment(report->doc, report->input, result->gaps[i].end);
+		tg_doc_amount(report->doc, report->input, tg_span_length(result->gaps[i]));
 	}
 }
 
 static void add_cpu(struct tg_doc *doc, int cpu)
 {
 	tg_doc_count(doc, cpu == TG_NO_CPU ? TG_UNKNOWN : cpu);
+}
+
+static bool is_listed(const struct tg_report *report, int cpu)
+{
+	return !report->options->by_cpu || cpu == report->result->cpu;
 }
 
 static void describe_cpus(const struct tg_report *report, enum tg_rank rank)
@@ -182,19 +185,23 @@ static void describe_cpus(const struct tg_report *report, enum tg_rank rank)
 		int shown = report->options->verbose ? TG_COMMON_EVENTS : 1;
 		TG_FREE char *common = NULL;
 
+		if (!is_listed(report, cpu->cpu))
+			continue;
 		for (int j = 0; j < shown && cpu->common[j].name; j++)
 			tg_concat(&common, "%s%" PRId64 " %s", j ? ", " : "", cpu->common[j].count,
 				  cpu->common[j].name->text);
-		doc->rank = i < BRIEF_CPUS ? rank : TG_RANK_VERBOSE;
+		doc->rank = i < BRIEF_CPUS || report->options->by_cpu ? rank : TG_RANK_VERBOSE;
 		tg_doc_row(doc);
 		add_cpu(doc, cpu->cpu);
 		tg_doc_count(doc, cpu->records);
-		add_amount(report,
-			   cpu->span.start == TG_UNKNOWN ? TG_UNKNOWN : tg_span_length(cpu->span));
+		tg_doc_amount(report->doc, report->input,
+			      cpu->span.start == TG_UNKNOWN ? TG_UNKNOWN :
+							      tg_span_length(cpu->span));
 		tg_doc_cell(doc, "%s", tg_edges_key(cpu->edges));
 		tg_doc_cell(doc, "%s", common ? common : "");
 	}
-	tg_doc_table_total(doc, analysis->cpu_count, "CPU");
+	if (!report->options->by_cpu)
+		tg_doc_table_total(doc, analysis->cpu_count, "CPU");
 }
 
 static void describe_tasks(const struct tg_report *report)
@@ -205,44 +212,59 @@ static void describe_tasks(const struct tg_report *report)
 	};
 	const struct tg_analysis *analysis = report->analysis;
 	struct tg_doc *doc = report->doc;
+	size_t count = 0;
 
 	if (!analysis->task_count)
 		return;
 	tg_doc_table(doc, "Tasks; --cpu, --pid or --comm selects another:", columns,
 		     ARRAY_SIZE(columns));
-	for (size_t i = 0; i < analysis->task_count && i < MAX_LISTED_TASKS; i++) {
+	for (size_t i = 0; i < analysis->task_count; i++) {
 		const struct tg_task_summary *task = &analysis->tasks[i];
 
+		if (!is_listed(report, task->cpu) || count++ >= MAX_LISTED_TASKS)
+			continue;
 		tg_doc_row(doc);
 		add_cpu(doc, task->cpu);
 		tg_doc_count(doc, task->pid);
-		add_amount(report, task->user);
+		tg_doc_amount(report->doc, report->input, task->user);
 		tg_doc_count(doc, task->interruptions);
 		tg_doc_cell(doc, "%s", task->comm ? task->comm->text : "?");
 	}
-	tg_doc_table_total(doc, analysis->task_count, "task");
+	tg_doc_table_total(doc, count, "task");
 }
 
 struct tg_doc *tg_report_build(const struct tg_analysis *analysis, const struct tg_result *result,
 			       const struct tg_report_options *options)
 {
-	static const enum tg_tone tones[] = {
-		[TG_VERDICT_UNDISTURBED] = TG_TONE_GOOD,
-		[TG_VERDICT_DISTURBED] = TG_TONE_BAD,
-		[TG_VERDICT_INCONCLUSIVE] = TG_TONE_DOUBT,
-	};
 	TG_FREE char *target = tg_target_words(result);
 	struct tg_doc *doc = tg_doc_create("tracegap report: %s", target);
 	const struct tg_report report = { doc, analysis->input, analysis, result, options };
 	TG_FREE char *verdict = tg_report_verdict(&report);
-	bool cannot_answer = result->edges == TG_EDGES_NONE || result->pid == TG_NO_PID;
+	const struct tg_lead *lead = &result->lead;
+	bool cannot_answer =
+		(result->edges == TG_EDGES_NONE && !tg_has_lead(lead)) || result->pid == TG_NO_PID;
+	/* Where the answer is a delay or another thread, the target's interruptions come second. */
+	size_t demotion = tg_lead_is_delay(lead) ? 3 : tg_report_worse_thread(&report) ? 1 : 0;
 
-	tg_doc_verdict(doc, tones[result->verdict], verdict);
+	doc->result = result;
+	tg_doc_verdict(doc, tg_report_tone(&report), verdict);
 	tg_warnings_describe(doc, analysis);
+	if (lead->wait)
+		tg_wait_explain(doc, analysis, result, lead->wait);
+	if (lead->in_wakeups)
+		tg_wakeups_describe(doc, analysis, result);
+	tg_report_threads(&report);
+
+	doc->rank = tg_rank_below(TG_RANK_ESSENTIAL, demotion);
 	describe_time(&report);
 	tg_causes_describe(doc, analysis, result);
+	tg_waits_describe(doc, analysis, result);
+	if (!lead->in_wakeups)
+		tg_wakeups_describe(doc, analysis, result);
 	describe_alternatives(&report);
-	describe_interruptions(&report);
+	describe_interruptions(&report, demotion);
+	doc->rank = options->lists_top ? TG_RANK_ESSENTIAL : TG_RANK_VERBOSE;
+	tg_wakeups_list(doc, analysis->input, &result->wakeups);
 	if (options->measurements)
 		tg_report_measurements(doc, options->measurements, result);
 	if (cannot_answer)
@@ -252,6 +274,7 @@ struct tg_doc *tg_report_build(const struct tg_analysis *analysis, const struct 
 
 	doc->rank = TG_RANK_ESSENTIAL;
 	tg_doc_add(doc, TG_BLOCK_FOLD, "Evidence");
+	doc->rank = tg_rank_below(TG_RANK_ESSENTIAL, demotion ? TG_RANK_SPARE : 0);
 	tg_report_quotes(&report);
 	tg_report_provenance(&report);
 

@@ -4,12 +4,25 @@
 #include "model/measurements.h"
 #include "reports/render/document.h"
 
+/* What the reports on one trace have in common, so that each CPU does not pay for all. */
+struct tg_report_shared {
+	json_t *cpus;
+	char *tasks;
+};
+
+void tg_report_shared_deinit(struct tg_report_shared *shared);
+
 struct tg_report_options {
 	int64_t expected; /* the normal run time, or TG_UNKNOWN */
 	bool verbose;
+	/* It is one of a report for each CPU, and leaves out the threads of the others. */
+	bool by_cpu;
+	/* The user asked for the longest interruptions and wake-ups, so none gives way. */
+	bool lists_top;
 	/* The command line that gives this report again, or NULL. */
 	const char *reproduce;
 	const struct tg_measurements *measurements; /* or NULL */
+	struct tg_report_shared *shared; /* or NULL; starts as zero, and outlives the documents */
 };
 
 /* The document borrows from the analysis. */

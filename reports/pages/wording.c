@@ -3,7 +3,11 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "core/cpuset.h"
 #include "core/escape.h"
+#include "core/pattern.h"
+
+enum { LISTED_CPUS = 4, LISTED_PIDS = 3 };
 
 static const char *const kind_words[TG_KINDS] = {
 	[TG_KIND_OTHER] = "kernel code",
@@ -21,6 +25,11 @@ static const char *const kind_words[TG_KINDS] = {
 	[TG_KIND_TASK] = "task",
 	[TG_KIND_THROTTLE] = "throttled",
 	[TG_KIND_HIDDEN] = "stall with no kernel record",
+	[TG_KIND_VM_EXIT] = "VM exit",
+	[TG_KIND_SECTION] = "critical section",
+	[TG_KIND_TIMER_DELAY] = "late timer",
+	[TG_KIND_SWITCH] = "context switch",
+	[TG_KIND_WAIT] = "wait",
 };
 
 static struct tg_label in_ticks(int64_t ticks, const char *unit)
@@ -45,9 +54,25 @@ struct tg_label tg_moment(const struct tg_input *input, int64_t time)
 	return input->time_unit == TG_UNIT_TICKS ? in_ticks(time, "") : tg_timestamp(time);
 }
 
+void tg_doc_amount(struct tg_doc *doc, const struct tg_input *input, int64_t duration)
+{
+	tg_doc_number(doc, duration == TG_UNKNOWN ? 0 : (double)duration, "%s",
+		      tg_amount(input, duration).text);
+}
+
+void tg_doc_moment(struct tg_doc *doc, const struct tg_input *input, int64_t time)
+{
+	tg_doc_number(doc, (double)time, "%s", tg_moment(input, time).text);
+}
+
 json_t *tg_json_ns(const struct tg_input *input, int64_t time)
 {
 	return tg_json_integer(input->time_unit == TG_UNIT_NS ? time : TG_UNKNOWN);
+}
+
+json_t *tg_json_duration(const struct tg_input *input, int64_t duration)
+{
+	return tg_json_integer(input->time_unit == TG_UNIT_TICKS ? TG_UNKNOWN : duration);
 }
 
 json_t *tg_json_id(int id)
@@ -60,15 +85,39 @@ json_t *tg_json_name(const struct tg_name *name)
 	return tg_json_text(tg_name_text(name));
 }
 
+char *tg_task_words(const struct tg_name *comm, int32_t pid)
+{
+	if (pid == TG_NO_PID)
+		return tg_strdup(comm ? comm->text : "an interrupt");
+	if (pid == 0)
+		return tg_strdup("the idle task");
+	return comm ? tg_format("%s (pid %d)", comm->text, pid) : tg_format("pid %d", pid);
+}
+
+char *tg_cpus_words(const struct tg_result *result)
+{
+	struct tg_cpuset set = {};
+
+	for (size_t i = 0; i < result->cpu_count; i++)
+		if (result->cpus[i] >= 0)
+			tg_cpuset_add(&set, result->cpus[i]);
+	return tg_cpuset_format_list(&set);
+}
+
 char *tg_target_words(const struct tg_result *result)
 {
+	TG_FREE char *cpus = tg_cpus_words(result);
 	char *words = NULL;
 
 	if (result->comm)
 		tg_concat(&words, "%s (pid %d)", result->comm->text, result->pid);
 	else if (result->pid != TG_NO_PID)
 		tg_concat(&words, "Pid %d", result->pid);
-	if (result->cpu != TG_NO_CPU)
+	if (words && result->cpu_count > LISTED_CPUS)
+		tg_concat(&words, " on %zu CPUs", result->cpu_count);
+	else if (words && result->cpu_count > 1)
+		tg_concat(&words, " on CPUs %s", cpus);
+	else if (result->cpu != TG_NO_CPU)
 		tg_concat(&words, "%sCPU %d", words ? " on " : "", result->cpu);
 	return words ? words : tg_strdup("The traced CPU");
 }
@@ -79,10 +128,70 @@ char *tg_cause_words(enum tg_kind kind, const struct tg_name *name)
 		return tg_strdup("unnamed kernel activity");
 	if (name && kind == TG_KIND_FAULT && strcmp(name->text, "page_fault") == 0)
 		return tg_strdup("page fault");
+	if (name && kind == TG_KIND_WAIT)
+		return tg_strdup(name->text);
+	if (name && kind == TG_KIND_TIMER_DELAY)
+		return strcmp(name->text, "idle") == 0 ?
+			       tg_strdup("late timer on an idle CPU") :
+			       tg_format("late timer while %s ran", name->text);
 	if (!name || strcmp(name->text, kind_words[kind]) == 0 ||
 	    (kind != TG_KIND_TASK && strcmp(name->text, tg_kind_key(kind)) == 0))
 		return tg_strdup(kind_words[kind]);
 	return tg_format("%s %s", kind_words[kind], name->text);
+}
+
+char *tg_part_words(enum tg_kind kind, const struct tg_name *name)
+{
+	return kind == TG_KIND_WAKEUP ?
+		       tg_strdup("the wake-up itself, with nothing seen in the way") :
+		       tg_cause_words(kind, name);
+}
+
+char *tg_tasks_words(const struct tg_input *input, const struct tg_cause *cause)
+{
+	if (!cause->task_count || cause->tasks->pid <= 0)
+		return NULL;
+
+	const struct tg_recorded_cgroup *cgroup =
+		tg_recording_cgroup(input->recording, cause->tasks->pid);
+	char *words = tg_format("pid%s", tg_plural((int64_t)cause->task_count));
+
+	for (size_t i = 0; i < cause->task_count && i < LISTED_PIDS; i++)
+		tg_concat(&words, "%s %d", i ? "," : "", cause->tasks[i].pid);
+	if (cause->task_count > LISTED_PIDS)
+		tg_concat(&words, " and %zu more", cause->task_count - LISTED_PIDS);
+	if (cgroup && cgroup->words && !cause->tasks->in_program)
+		tg_concat(&words, ", in %s", cgroup->words);
+	return words;
+}
+
+void tg_say_tasks(const struct tg_input *input, const struct tg_cause *cause, char **text)
+{
+	TG_FREE char *tasks = tg_tasks_words(input, cause);
+
+	if (tasks)
+		tg_concat(text, " (%s)", tasks);
+}
+
+char *tg_wait_name_object(const struct tg_name *name)
+{
+	if (tg_matches("futex|major fault", name->text))
+		return tg_format("for a %s", name->text);
+	return tg_format("%s %s", tg_matches("mmap_lock|I/O", name->text) ? "for" : "in",
+			 name->text);
+}
+
+char *tg_wait_object(const struct tg_wait *wait)
+{
+	if (wait->type == TG_WAIT_PI_FUTEX)
+		return tg_strdup("for a priority-inheriting futex");
+	if (wait->type == TG_WAIT_LOCK)
+		return wait->name ? tg_format("for a kernel lock (%s)", wait->name->text) :
+				    tg_strdup("for a kernel lock");
+	if (wait->name)
+		return tg_wait_name_object(wait->name);
+	return tg_strdup(wait->type == TG_WAIT_UNINTERRUPTIBLE ? "in state D" :
+								 "for an unknown reason");
 }
 
 static char *actor_words(const struct tg_actor *actor)
@@ -118,14 +227,14 @@ char *tg_sender_words(const struct tg_sender *sender)
 	return words;
 }
 
-char *tg_path_words(const struct tg_actor *actor)
+char *tg_stack_words(const struct tg_name *stack)
 {
 	char *words = NULL;
 
-	if (!actor->path)
+	if (!stack)
 		return NULL;
-	for (size_t end = actor->path->length; end;) {
-		const char *text = actor->path->text;
+	for (size_t end = stack->length; end;) {
+		const char *text = stack->text;
 		const char *space = memrchr(text, ' ', end);
 		const char *start = space ? space + 1 : text;
 

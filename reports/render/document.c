@@ -33,6 +33,7 @@ static void release_row(struct tg_row *row)
 		free(row->cells[i].text);
 	for (size_t i = 0; i < row->note_count; i++)
 		free(row->notes[i].text);
+	free(row->cause);
 	free(row->cells);
 	free(row->notes);
 }
@@ -122,7 +123,13 @@ void tg_doc_row(struct tg_doc *doc)
 {
 	struct tg_block *block = last_block(doc);
 
-	tg_append(block->rows, block->row_count)->standing = next_standing(doc);
+	*tg_append(block->rows, block->row_count) =
+		(struct tg_row){ next_standing(doc), doc->group };
+}
+
+void tg_doc_row_cause(struct tg_doc *doc, const char *words)
+{
+	last_row(doc)->cause = tg_strdup(words);
 }
 
 void tg_doc_cell(struct tg_doc *doc, const char *format, ...)

@@ -21,6 +21,11 @@ enum tg_rank {
 	TG_RANK_VERBOSE, /* in plain text only with -v */
 };
 
+static inline enum tg_rank tg_rank_below(enum tg_rank rank, size_t steps)
+{
+	return rank + steps < TG_RANK_VERBOSE ? (enum tg_rank)(rank + steps) : TG_RANK_VERBOSE;
+}
+
 /* Within one rank, what was added later gives way first. */
 struct tg_standing {
 	enum tg_rank rank;
@@ -55,6 +60,8 @@ struct tg_note {
 
 struct tg_row {
 	struct tg_standing standing;
+	const char *group; /* the title of the rows that it belongs with, or NULL */
+	char *cause; /* on the timeline, as tg_cause_words() has it; or NULL */
 	struct tg_cell *cells;
 	size_t cell_count;
 	struct tg_note *notes;
@@ -96,8 +103,13 @@ struct tg_long_list {
 	size_t count;
 	json_t *(*item)(const struct tg_long_list *list, size_t index);
 	const void *context, *detail;
+	/* If set: the last member of each item is a long list too, and a NULL item is left out. */
+	struct tg_long_list (*inner)(const struct tg_long_list *list, size_t index);
+	/* If set: where the items' text is kept, for other documents that have the same list. */
+	char **encoded;
 };
 
+struct tg_result;
 struct tg_timeline;
 
 struct tg_doc {
@@ -106,13 +118,15 @@ struct tg_doc {
 	size_t block_count;
 	/* The rank of whatever is added next. Builders set it as they go. */
 	enum tg_rank rank;
+	const char *group; /* likewise for rows; it must outlive the document */
 	int serial;
 	/* An object that starts with "schema". */
 	json_t *data;
 	struct tg_long_list *long_lists;
 	size_t long_list_count;
-	/* Borrowed, and shared by the documents of one trace: the nth has the nth lane. Or NULL. */
+	/* Borrowed, and shared by the documents of one trace. Or NULL. */
 	const struct tg_timeline *timeline;
+	const struct tg_result *result; /* whose lane is this document's */
 };
 
 struct tg_doc *tg_doc_create(const char *title_format, ...) TG_PRINTF(1, 2);
@@ -132,6 +146,7 @@ void tg_doc_table_total(struct tg_doc *doc, size_t total, const char *noun);
 
 /* These add to the last block: a row, a cell of that row, a note under that row. */
 void tg_doc_row(struct tg_doc *doc);
+void tg_doc_row_cause(struct tg_doc *doc, const char *words);
 void tg_doc_cell(struct tg_doc *doc, const char *format, ...) TG_PRINTF(2, 3);
 void tg_doc_number(struct tg_doc *doc, double value, const char *format, ...) TG_PRINTF(3, 4);
 void tg_doc_count(struct tg_doc *doc, int64_t count);

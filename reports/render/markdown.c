@@ -190,8 +190,15 @@ static void put_row(const struct page *page, const struct tg_row *row)
 	fputs(" |\n", page->out);
 }
 
+static void put_divider(const struct page *page, const struct tg_block *table, const char *title)
+{
+	repeat(page, '|', table->column_count);
+	fprintf(page->out, " **%s** |\n", title);
+}
+
 static void put_table(struct page *page, const struct tg_block *table)
 {
+	const char *group = NULL;
 	size_t shown = 0;
 
 	page->in_table = true;
@@ -203,17 +210,20 @@ static void put_table(struct page *page, const struct tg_block *table)
 	for (size_t i = 0; i < table->column_count; i++)
 		fputs(table->columns[i].numeric ? " ---: |" : " :--- |", page->out);
 	fputc('\n', page->out);
-	for (size_t i = 0; i < table->row_count; i++) {
-		if (shows(page, table->rows[i].standing)) {
-			put_row(page, &table->rows[i]);
-			shown++;
-		}
+	for (const struct tg_row *row = table->rows; row < table->rows + table->row_count; row++) {
+		if (!shows(page, row->standing))
+			continue;
+		if (shown++ && row->group != group)
+			put_divider(page, table, row->group);
+		group = row->group;
+		put_row(page, row);
 	}
 	page->in_table = false;
 	fputc('\n', page->out);
 	if (table->total > shown)
-		fprintf(page->out, "and %zu more %s%s\n\n", table->total - shown, table->noun,
-			tg_plural((int64_t)(table->total - shown)));
+		fprintf(page->out, "and %zu more %s%s%s\n\n", table->total - shown, table->noun,
+			tg_plural((int64_t)(table->total - shown)),
+			table->row_count > shown ? ", which `-v` lists" : "");
 	for (size_t i = 0; i < table->row_count; i++)
 		if (shows(page, table->rows[i].standing))
 			put_notes_below(page, &table->rows[i]);

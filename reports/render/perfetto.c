@@ -83,7 +83,7 @@ static void put_flow(struct writer *writer, struct place victim, const struct tg
 	const struct place origin = { slice->sender->direct.cpu, TRACK_SENT };
 	const struct tg_span sent = { slice->sent_time, slice->sent_time + 1 };
 	TG_FREE char *sender = tg_sender_words(slice->sender);
-	TG_FREE char *path = tg_path_words(&slice->sender->direct);
+	TG_FREE char *path = tg_stack_words(slice->sender->direct.path);
 	json_int_t id = ++writer->flows;
 
 	name_track(writer, origin, "sent");

@@ -248,8 +248,9 @@ static void put_table(struct page *page, const struct tg_block *table)
 	}
 	if (table->total > shown_rows(page, table)) {
 		size_t rest = table->total - shown_rows(page, table);
-		TG_FREE char *more =
-			tg_format("and %zu more %s%s", rest, table->noun, tg_plural((int64_t)rest));
+		TG_FREE char *more = tg_format(
+			"and %zu more %s%s%s", rest, table->noun, tg_plural((int64_t)rest),
+			table->row_count > shown_rows(page, table) ? ", which -v lists" : "");
 
 		put_wrapped(page, INDENT, INDENT, more);
 	}

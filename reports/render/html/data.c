@@ -127,7 +127,7 @@ static int intern_sender(struct writer *writer, const struct tg_sender *sender)
 		return NONE;
 
 	TG_FREE char *words = tg_sender_words(sender);
-	TG_FREE char *path = tg_path_words(&sender->direct);
+	TG_FREE char *path = tg_stack_words(sender->direct.path);
 
 	return intern(&writer->senders,
 		      json_pack("{s:o, s:o}", "name", text_json(words, TG_HTML_MAX_TEXT), "path",

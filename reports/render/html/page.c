@@ -202,7 +202,7 @@ static void put_section(const struct page *page, const struct tg_doc *doc, size_
 	fprintf(page->out, "<section id=\"lane-%zu\" data-lane=\"%zu\">\n", index, index);
 	if (analysis->result_count > 1)
 		put_element(page, "h2", doc->title, false);
-	put_histogram(page, analysis, &analysis->results[index]);
+	put_histogram(page, analysis, doc->result);
 	for (size_t i = 0; i < doc->block_count; i++) {
 		const struct tg_block *block = &doc->blocks[i];
 
