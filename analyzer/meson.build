@@ -11,6 +11,7 @@ sources += files(
   'compare/contrast.c',
   'compare/judge.c',
   'compare/ledger.c',
+  'compare/outliers.c',
   'compare/series.c',
   'compare/statistics.c',
   'driver/analyze.c',

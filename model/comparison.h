@@ -112,6 +112,8 @@ struct tg_comparison {
 	size_t counter_count;
 	struct tg_cause_change *causes; /* largest change of time first */
 	size_t cause_count;
+	/* One that the trace cannot time, and of which the slower run has enough more; or NULL. */
+	const struct tg_cause_change *untimed;
 
 	/* If the verdict is cpi, a counter that could account for it; otherwise all zero. */
 	const struct tg_counter_change *suspect_counter;

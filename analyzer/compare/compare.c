@@ -168,6 +168,28 @@ static void pair_causes(struct tg_comparison *comparison)
 		compare_cause_changes);
 }
 
+/* The most that a page fault or the like plausibly costs, in a guest too. */
+#define UNTIMED_COST (100 * TG_US)
+
+static const struct tg_cause_change *find_untimed(const struct tg_comparison *comparison)
+{
+	int slow = tg_slower(comparison);
+	const struct tg_cause_change *most = NULL;
+
+	for (size_t i = 0; i < comparison->cause_count; i++) {
+		const struct tg_cause_change *change = &comparison->causes[i];
+		const struct tg_cause *cause = change->cause[slow];
+		int64_t extra = slow ? change->extra_count : -change->extra_count;
+
+		if (cause && (cause->total == TG_UNKNOWN || cause->endless > cause->count / 2) &&
+		    extra > cause->count / 3 &&
+		    extra > llabs(comparison->excess) / 2 / UNTIMED_COST &&
+		    (!most || extra > llabs(most->extra_count)))
+			most = change;
+	}
+	return most;
+}
+
 static unsigned doubts_about_traces(const struct tg_result *a, const struct tg_result *b)
 {
 	unsigned doubts = 0;
@@ -203,6 +225,7 @@ struct tg_error *tg_compare(struct tg_side a, struct tg_side b, struct tg_compar
 		name_suspect(comparison);
 	if (a.result && b.result) {
 		pair_causes(comparison);
+		comparison->untimed = find_untimed(comparison);
 		comparison->doubts |= doubts_about_traces(a.result, b.result);
 	}
 	if (a.unbounded || b.unbounded)

@@ -67,35 +67,13 @@ static bool is_off_cpu(enum tg_kind kind)
 	       kind == TG_KIND_WORK;
 }
 
-/* The most that a page fault or the like plausibly costs, in a guest too. */
-#define UNTIMED_COST (100 * TG_US)
-
-const struct tg_cause_change *tg_untimed_change(const struct tg_comparison *comparison)
-{
-	int slow = tg_slower(comparison);
-	const struct tg_cause_change *most = NULL;
-
-	for (size_t i = 0; i < comparison->cause_count; i++) {
-		const struct tg_cause_change *change = &comparison->causes[i];
-		const struct tg_cause *cause = change->cause[slow];
-		int64_t extra = slow ? change->extra_count : -change->extra_count;
-
-		if (cause && (cause->total == TG_UNKNOWN || cause->endless > cause->count / 2) &&
-		    extra > cause->count / 3 &&
-		    extra > llabs(comparison->excess) / 2 / UNTIMED_COST &&
-		    (!most || extra > llabs(most->extra_count)))
-			most = change;
-	}
-	return most;
-}
-
 const struct tg_cause *tg_leading_cause(const struct tg_comparison *comparison)
 {
 	enum tg_account account = comparison->verdict;
 	int slow = tg_slower(comparison);
 
-	if (account == TG_ACCOUNT_UNEXPLAINED && tg_untimed_change(comparison))
-		return tg_untimed_change(comparison)->cause[slow];
+	if (account == TG_ACCOUNT_UNEXPLAINED && comparison->untimed)
+		return comparison->untimed->cause[slow];
 	if (account != TG_ACCOUNT_KERNEL && account != TG_ACCOUNT_OFF_CPU)
 		return NULL;
 	for (size_t i = 0; i < comparison->cause_count; i++) {

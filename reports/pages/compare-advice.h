@@ -19,6 +19,3 @@ json_t *tg_compare_caveats(const struct tg_comparison *comparison);
 
 /* The cause that added most time to the slower run's account, or NULL. */
 const struct tg_cause *tg_leading_cause(const struct tg_comparison *comparison);
-
-/* A cause that the trace cannot time, and of which the slower run has enough more; or NULL. */
-const struct tg_cause_change *tg_untimed_change(const struct tg_comparison *comparison);

@@ -86,7 +86,7 @@ static void tell_suspect(char **text, const struct tg_comparison *comparison)
 
 static void tell_untimed(char **text, const struct tg_comparison *comparison, const char *slower)
 {
-	const struct tg_cause_change *change = tg_untimed_change(comparison);
+	const struct tg_cause_change *change = comparison->untimed;
 	TG_FREE char *name = describe_cause(change->cause[tg_slower(comparison)]);
 
 	tg_concat(text,

@@ -17,6 +17,7 @@ unit_tests = [
   'ftrace',
   'kallsyms',
   'ledger',
+  'outliers',
   'perf-stat',
   'processes',
   'recording',
