@@ -73,7 +73,7 @@ and either may be empty.
 # JSON
 
 *a*, *b*
-	Each run's *name* and *time_ns*.
+	Each run's *name*, *time_ns* and *warnings*.
 
 *excess_ns*
 	The time of _B_ less that of _A_.

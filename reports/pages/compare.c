@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "reports/pages/compare-advice.h"
+#include "reports/pages/warnings.h"
 #include "reports/pages/wording.h"
 
 enum { SHOWN_ROWS = 3, SPARE_ROWS = 8 };
@@ -367,8 +368,11 @@ static json_t *counters_data(const struct tg_comparison *comparison)
 
 static json_t *run_data(const struct tg_comparison *comparison, int side)
 {
+	const struct tg_analysis *analysis = comparison->runs[side].analysis;
+
 	return TG_JSON_OBJECT({ "name", tg_json_text(comparison->runs[side].name) },
-			      { "time_ns", tg_json_integer(comparison->time[side]) });
+			      { "time_ns", tg_json_integer(comparison->time[side]) },
+			      { "warnings", analysis ? tg_warnings_json(analysis) : json_array() });
 }
 
 json_t *tg_compare_data(const struct tg_comparison *comparison,
@@ -424,6 +428,8 @@ static void add_source(struct tg_doc *doc, const char *title, const struct tg_si
 	for (size_t i = 0; !result && i < run->counters->note_count; i++)
 		tg_concat(&text, "; %s", run->counters->notes[i]);
 	tg_doc_fact(doc, title, "%s", text);
+	if (run->analysis)
+		tg_warnings_describe(doc, run->analysis);
 }
 
 static void add_split(struct tg_doc *doc, const struct tg_comparison *comparison)
