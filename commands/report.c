@@ -1,5 +1,6 @@
 #include "commands/report.h"
 
+#include "analyzer/compare/outliers.h"
 #include "analyzer/driver/measure.h"
 #include "capture/host/sites.h"
 #include "commands/writable.h"
@@ -63,6 +64,7 @@ struct tg_error *tg_reporting_write(const struct tg_reporting *reporting, struct
 		analysis->thread_count && !by_cpu && !tg_output_is_by_cpu(&reporting->output);
 	size_t count = is_whole ? 1 : analysis->result_count;
 	TG_FREE struct tg_doc **docs = tg_alloc(count, sizeof(*docs));
+	TG_AUTO(tg_outliers) *outliers = tg_outliers_find(analysis);
 	struct tg_report_shared shared = {};
 	const struct tg_report_options options = {
 		.expected = reporting->expected,
@@ -71,6 +73,7 @@ struct tg_error *tg_reporting_write(const struct tg_reporting *reporting, struct
 		.lists_top = reporting->top,
 		.reproduce = reproduce,
 		.measurements = measurements,
+		.outliers = outliers,
 		.shared = count > 1 ? &shared : NULL,
 	};
 

@@ -25,6 +25,7 @@ sources += files(
   'pages/report-threads.c',
   'pages/report-verdict.c',
   'pages/report.c',
+  'pages/runs.c',
   'pages/series.c',
   'pages/skid-data.c',
   'pages/skid.c',

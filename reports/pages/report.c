@@ -4,6 +4,7 @@
 #include "reports/pages/lead.h"
 #include "reports/pages/measurements.h"
 #include "reports/pages/report-parts.h"
+#include "reports/pages/runs.h"
 #include "reports/pages/waits.h"
 #include "reports/pages/wakeups.h"
 #include "reports/pages/warnings.h"
@@ -249,6 +250,9 @@ struct tg_doc *tg_report_build(const struct tg_analysis *analysis, const struct 
 	doc->result = result;
 	tg_doc_verdict(doc, tg_report_tone(&report), verdict);
 	tg_warnings_describe(doc, analysis);
+	/* Runs belong to no one CPU, so of several documents the first has them. */
+	if (result == analysis->target || result == analysis->results)
+		tg_runs_describe(doc, analysis, options->outliers);
 	if (lead->wait)
 		tg_wait_explain(doc, analysis, result, lead->wait);
 	if (lead->in_wakeups)

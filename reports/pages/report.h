@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/measurements.h"
+#include "model/outliers.h"
 #include "reports/render/document.h"
 
 /* What the reports on one trace have in common, so that each CPU does not pay for all. */
@@ -22,6 +23,7 @@ struct tg_report_options {
 	/* The command line that gives this report again, or NULL. */
 	const char *reproduce;
 	const struct tg_measurements *measurements; /* or NULL */
+	const struct tg_outliers *outliers; /* or NULL */
 	struct tg_report_shared *shared; /* or NULL; starts as zero, and outlives the documents */
 };
 
