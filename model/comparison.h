@@ -52,7 +52,7 @@ enum tg_doubt {
 };
 
 /* A kind of hardware event that costs cycles. */
-struct tg_suspect {
+struct tg_costly_event {
 	const char *pattern; /* of counter names, for fnmatch() */
 	const char *meaning;
 	/* The most cycles that one event can plausibly cost. */
@@ -117,7 +117,7 @@ struct tg_comparison {
 
 	/* If the verdict is cpi, a counter that could account for it; otherwise all zero. */
 	const struct tg_counter_change *suspect_counter;
-	const struct tg_suspect *suspect;
+	const struct tg_costly_event *suspect;
 	double cycles_per_event;
 };
 

@@ -3,22 +3,22 @@
 
 #include "model/comparison.h"
 
-enum tg_measure {
-	TG_MEASURE_TIME, /* from start to end */
-	TG_MEASURE_OWN, /* that, less what others took */
-	TG_MEASURE_CPU, /* on a CPU, summed over its tasks */
-	TG_MEASURES,
+enum tg_run_measure {
+	TG_RUN_TIME, /* from start to end */
+	TG_RUN_OWN, /* that, less what others took */
+	TG_RUN_CPU, /* on a CPU, summed over its tasks */
+	TG_RUN_MEASURES,
 };
 
 /* The key of its list in JSON. */
-static inline const char *tg_measure_list_key(enum tg_measure measure)
+static inline const char *tg_measure_list_key(enum tg_run_measure measure)
 {
 	return (const char *[]){ "times_ns", "own_ns", "cpu_ns" }[measure];
 }
 
 /* In nanoseconds, or TG_UNKNOWN. */
 struct tg_run_times {
-	int64_t ns[TG_MEASURES];
+	int64_t ns[TG_RUN_MEASURES];
 };
 
 struct tg_run_set {
@@ -41,7 +41,7 @@ struct tg_contrast {
 	int64_t seed;
 	double limit; /* the share by which B may be slower */
 
-	struct tg_change changes[TG_MEASURES];
+	struct tg_change changes[TG_RUN_MEASURES];
 	enum tg_judgement judgement;
 };
 

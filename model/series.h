@@ -30,10 +30,10 @@ struct tg_track {
 	bool clear; /* the correlation is unlikely to be chance */
 };
 
-enum tg_finding {
-	TG_FINDING_NONE,
-	TG_FINDING_SHIFT, /* the typical time moved, and the spread did not */
-	TG_FINDING_SPREAD,
+enum tg_effect {
+	TG_EFFECT_NONE,
+	TG_EFFECT_SHIFT, /* the typical time moved, and the spread did not */
+	TG_EFFECT_SPREAD,
 };
 
 struct tg_trial {
@@ -41,7 +41,7 @@ struct tg_trial {
 	int64_t seed; /* of the order within each pair */
 	struct tg_spread halves[2];
 	double p_spread, p_shift;
-	enum tg_finding finding;
+	enum tg_effect effect;
 };
 
 struct tg_series {

@@ -23,8 +23,7 @@ static long find_object(const struct tg_file *file)
 
 static struct tg_error *read_runs(const json_t *series, struct tg_run_set *set)
 {
-	size_t count =
-		json_array_size(json_object_get(series, tg_measure_list_key(TG_MEASURE_TIME)));
+	size_t count = json_array_size(json_object_get(series, tg_measure_list_key(TG_RUN_TIME)));
 
 	if (!count)
 		return tg_error(TG_ERR_BAD_INPUT,
@@ -36,13 +35,13 @@ static struct tg_error *read_runs(const json_t *series, struct tg_run_set *set)
 	for (size_t i = 0; i < count; i++) {
 		struct tg_run_times *run = tg_append(set->runs, set->count);
 
-		for (enum tg_measure measure = 0; measure < TG_MEASURES; measure++) {
+		for (enum tg_run_measure measure = 0; measure < TG_RUN_MEASURES; measure++) {
 			json_int_t ns = json_integer_value(json_array_get(
 				json_object_get(series, tg_measure_list_key(measure)), i));
 
 			run->ns[measure] = ns > 0 && ns <= TG_TIME_MAX ? ns : TG_UNKNOWN;
 		}
-		if (run->ns[TG_MEASURE_TIME] == TG_UNKNOWN)
+		if (run->ns[TG_RUN_TIME] == TG_UNKNOWN)
 			return tg_error(TG_ERR_BAD_INPUT, "run %zu has no time", i + 1);
 	}
 	return NULL;

@@ -12,7 +12,7 @@
 	"layout is the usual reason."
 
 /* The first row that matches counts. */
-static const struct tg_suspect suspects[] = {
+static const struct tg_costly_event suspects[] = {
 	{ "machine_clears*",
 	  "the CPU threw away work, as when a load ran ahead of a store to the "
 	  "same address",
@@ -85,9 +85,9 @@ static void pair_counters(struct tg_comparison *comparison)
 		compare_counter_changes);
 }
 
-static const struct tg_suspect *find_suspect(const char *name)
+static const struct tg_costly_event *find_suspect(const char *name)
 {
-	const struct tg_suspect *suspect = suspects;
+	const struct tg_costly_event *suspect = suspects;
 
 	while (fnmatch(suspect->pattern, name, 0) != 0)
 		suspect++;
@@ -104,7 +104,7 @@ static void name_suspect(struct tg_comparison *comparison)
 
 	for (size_t i = 0; i < comparison->counter_count; i++) {
 		const struct tg_counter_change *change = &comparison->counters[i];
-		const struct tg_suspect *suspect = find_suspect(change->name);
+		const struct tg_costly_event *suspect = find_suspect(change->name);
 		double before = (double)change->value[!slow], after = (double)change->value[slow];
 
 		if (!tg_counter_is_basic(change->name) && !strstr(change->name, "cycles") &&

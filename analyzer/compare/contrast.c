@@ -11,14 +11,14 @@ struct tg_run_times tg_times_of(const struct tg_side *run)
 	struct tg_split split = tg_split_run(run);
 
 	return (struct tg_run_times){ {
-		[TG_MEASURE_TIME] = time,
-		[TG_MEASURE_OWN] = split.undecided <= time / 20 ? split.own : TG_UNKNOWN,
-		[TG_MEASURE_CPU] = tg_counters_get(run->counters, TG_TASK_CLOCK, TG_MODE_ALL),
+		[TG_RUN_TIME] = time,
+		[TG_RUN_OWN] = split.undecided <= time / 20 ? split.own : TG_UNKNOWN,
+		[TG_RUN_CPU] = tg_counters_get(run->counters, TG_TASK_CLOCK, TG_MODE_ALL),
 	} };
 }
 
 /* In logarithms a ratio is a shift. The caller frees them. */
-static double *logarithms(const struct tg_run_set *set, enum tg_measure measure, size_t *count)
+static double *logarithms(const struct tg_run_set *set, enum tg_run_measure measure, size_t *count)
 {
 	double *values = NULL;
 
@@ -29,7 +29,7 @@ static double *logarithms(const struct tg_run_set *set, enum tg_measure measure,
 }
 
 /* Within a pair, whatever drifts slowly cancels. */
-static struct tg_interval estimate_in_pairs(const double *a, const double *b, size_t count)
+static struct tg_estimate estimate_in_pairs(const double *a, const double *b, size_t count)
 {
 	TG_FREE double *differences = tg_alloc(count, sizeof(*differences));
 
@@ -38,7 +38,7 @@ static struct tg_interval estimate_in_pairs(const double *a, const double *b, si
 	return tg_estimate_median(differences, count);
 }
 
-static struct tg_change find_change(const struct tg_contrast *contrast, enum tg_measure measure)
+static struct tg_change find_change(const struct tg_contrast *contrast, enum tg_run_measure measure)
 {
 	const struct tg_run_set *sets = contrast->sets;
 	size_t a_count = 0, b_count = 0;
@@ -51,12 +51,12 @@ static struct tg_change find_change(const struct tg_contrast *contrast, enum tg_
 
 	bool in_pairs =
 		tg_is_interleaved(contrast) && a_count == sets[0].count && b_count == a_count;
-	struct tg_interval shift = in_pairs ? estimate_in_pairs(a, b, a_count) :
+	struct tg_estimate shift = in_pairs ? estimate_in_pairs(a, b, a_count) :
 					      tg_estimate_shift(a, a_count, b, b_count);
 
 	return (struct tg_change){ { exp(tg_spread_of(a, a_count).median),
 				     exp(tg_spread_of(b, b_count).median) },
-				   expm1(shift.estimate),
+				   expm1(shift.value),
 				   expm1(shift.low),
 				   expm1(shift.high) };
 }
@@ -69,9 +69,9 @@ static bool is_over(const struct tg_change *change, double limit)
 
 static enum tg_judgement judge(const struct tg_contrast *contrast)
 {
-	const struct tg_change *time = &contrast->changes[TG_MEASURE_TIME];
-	const struct tg_change *own = &contrast->changes[TG_MEASURE_OWN];
-	const struct tg_change *cpu = &contrast->changes[TG_MEASURE_CPU];
+	const struct tg_change *time = &contrast->changes[TG_RUN_TIME];
+	const struct tg_change *own = &contrast->changes[TG_RUN_OWN];
+	const struct tg_change *cpu = &contrast->changes[TG_RUN_CPU];
 	double limit = contrast->limit;
 
 	if (is_over(own, limit))
@@ -90,7 +90,7 @@ static enum tg_judgement judge(const struct tg_contrast *contrast)
 
 void tg_contrast_judge(struct tg_contrast *contrast)
 {
-	for (enum tg_measure measure = 0; measure < TG_MEASURES; measure++)
+	for (enum tg_run_measure measure = 0; measure < TG_RUN_MEASURES; measure++)
 		contrast->changes[measure] = find_change(contrast, measure);
 	contrast->judgement = judge(contrast);
 }

@@ -141,9 +141,9 @@ static void try_factor(struct tg_series *series)
 	trial->halves[0] = tg_spread_of(control, pairs);
 	trial->halves[1] = tg_spread_of(varied, pairs);
 	if (trial->p_spread < SIGNIFICANCE)
-		trial->finding = TG_FINDING_SPREAD;
+		trial->effect = TG_EFFECT_SPREAD;
 	else if (trial->p_shift < SIGNIFICANCE)
-		trial->finding = TG_FINDING_SHIFT;
+		trial->effect = TG_EFFECT_SHIFT;
 }
 
 void tg_series_sum_up(struct tg_series *series)

@@ -250,12 +250,12 @@ static double lower_rank(double count, double variance)
 	return fmax(0, floor((count + 1) / 2 - Z_95 * sqrt(variance)));
 }
 
-struct tg_interval tg_estimate_median(double *values, size_t count)
+struct tg_estimate tg_estimate_median(double *values, size_t count)
 {
 	double median = tg_spread_of(values, count).median;
 	size_t rank = (size_t)lower_rank((double)count, (double)count / 4);
 
-	return (struct tg_interval){ median, rank ? values[rank - 1] : NAN,
+	return (struct tg_estimate){ median, rank ? values[rank - 1] : NAN,
 				     rank ? values[count - rank] : NAN };
 }
 
@@ -293,7 +293,7 @@ static double nth_difference(const struct differences *all, double rank)
 	return high;
 }
 
-struct tg_interval tg_estimate_shift(double *a, size_t a_count, double *b, size_t b_count)
+struct tg_estimate tg_estimate_shift(double *a, size_t a_count, double *b, size_t b_count)
 {
 	const struct differences all = { a, b, a_count, b_count };
 	double count = (double)a_count * (double)b_count;
@@ -301,7 +301,7 @@ struct tg_interval tg_estimate_shift(double *a, size_t a_count, double *b, size_
 
 	tg_sort(a, a_count, sizeof(*a), compare_doubles);
 	tg_sort(b, b_count, sizeof(*b), compare_doubles);
-	return (struct tg_interval){
+	return (struct tg_estimate){
 		(nth_difference(&all, ceil(count / 2)) +
 		 nth_difference(&all, floor(count / 2) + 1)) /
 			2,

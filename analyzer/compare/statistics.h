@@ -26,12 +26,12 @@ double tg_test_spread(const double *a, const double *b, size_t count);
 double tg_test_shift(const double *a, const double *b, size_t count);
 
 /* An estimate with its 95 % confidence interval, whose ends are NAN if the values are too few. */
-struct tg_interval {
-	double estimate, low, high;
+struct tg_estimate {
+	double value, low, high;
 };
 
 /* The median, between the order statistics of the sign test. Sorts the values. */
-struct tg_interval tg_estimate_median(double *values, size_t count);
+struct tg_estimate tg_estimate_median(double *values, size_t count);
 
 /* Hodges and Lehmann's shift from a to b: the median of all differences. Sorts both. */
-struct tg_interval tg_estimate_shift(double *a, size_t a_count, double *b, size_t b_count);
+struct tg_estimate tg_estimate_shift(double *a, size_t a_count, double *b, size_t b_count);

@@ -83,11 +83,11 @@ struct tg_error *tg_time_command(const char *line, struct tg_run_times *times)
 			"'%s' ended with status %d, and a run that fails has no time to compare",
 			line, child->status);
 	*times = (struct tg_run_times){ {
-		[TG_MEASURE_TIME] = time,
-		[TG_MEASURE_OWN] = at_gate.waiting == TG_UNKNOWN || waiting == TG_UNKNOWN ?
-					   TG_UNKNOWN :
-					   time - (waiting - at_gate.waiting),
-		[TG_MEASURE_CPU] = cpu_time_of_children() - cpu,
+		[TG_RUN_TIME] = time,
+		[TG_RUN_OWN] = at_gate.waiting == TG_UNKNOWN || waiting == TG_UNKNOWN ?
+				       TG_UNKNOWN :
+				       time - (waiting - at_gate.waiting),
+		[TG_RUN_CPU] = cpu_time_of_children() - cpu,
 	} };
 	return NULL;
 }

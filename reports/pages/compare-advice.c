@@ -120,7 +120,7 @@ static char *rerun(const struct tg_comparison *comparison, const struct tg_compa
 static struct tg_experiment try_suspect(const struct tg_comparison *comparison,
 					const struct tg_compare_words *words)
 {
-	const struct tg_suspect *suspect = comparison->suspect;
+	const struct tg_costly_event *suspect = comparison->suspect;
 
 	if (!suspect)
 		return experiment("Count likely events with -e (cache-misses, branch-misses, "

@@ -9,9 +9,9 @@
 static const struct {
 	const char *key, *title;
 } measures[] = {
-	[TG_MEASURE_TIME] = { "time", "run time" },
-	[TG_MEASURE_OWN] = { "own", "less what others took" },
-	[TG_MEASURE_CPU] = { "cpu", "on the CPU" },
+	[TG_RUN_TIME] = { "time", "run time" },
+	[TG_RUN_OWN] = { "own", "less what others took" },
+	[TG_RUN_CPU] = { "cpu", "on the CPU" },
 };
 
 static struct tg_label signed_percent(double share)
@@ -34,8 +34,8 @@ static void tell_change(char **text, const char *subject, const struct tg_change
 
 static char *word_verdict(const struct tg_contrast *contrast)
 {
-	const struct tg_change *time = &contrast->changes[TG_MEASURE_TIME];
-	const struct tg_change *own = &contrast->changes[TG_MEASURE_OWN];
+	const struct tg_change *time = &contrast->changes[TG_RUN_TIME];
+	const struct tg_change *own = &contrast->changes[TG_RUN_OWN];
 	char *text = tg_strdup(tg_judgement_words(contrast->judgement));
 
 	if (time->high < 0)
@@ -51,7 +51,7 @@ static char *word_verdict(const struct tg_contrast *contrast)
 
 static const char *next_step(const struct tg_contrast *contrast)
 {
-	const struct tg_change *cpu = &contrast->changes[TG_MEASURE_CPU];
+	const struct tg_change *cpu = &contrast->changes[TG_RUN_CPU];
 
 	switch (contrast->judgement) {
 	case TG_JUDGED_REGRESSION:
@@ -76,7 +76,7 @@ static void add_changes(struct tg_doc *doc, const struct tg_contrast *contrast)
 						    { "from", true }, { "to", true } };
 
 	tg_doc_table(doc, NULL, columns, ARRAY_SIZE(columns));
-	for (enum tg_measure measure = 0; measure < TG_MEASURES; measure++) {
+	for (enum tg_run_measure measure = 0; measure < TG_RUN_MEASURES; measure++) {
 		const struct tg_change *change = &contrast->changes[measure];
 		const double shares[] = { change->estimate, change->low, change->high };
 
@@ -96,7 +96,7 @@ json_t *tg_run_set_data(const struct tg_run_set *set)
 {
 	json_t *data = json_object();
 
-	for (enum tg_measure measure = 0; measure < TG_MEASURES; measure++) {
+	for (enum tg_run_measure measure = 0; measure < TG_RUN_MEASURES; measure++) {
 		json_t *list = json_array();
 
 		for (size_t i = 0; i < set->count; i++)
@@ -110,8 +110,7 @@ static json_t *side_data(const struct tg_contrast *contrast, int side)
 {
 	json_t *data = TG_JSON_OBJECT(
 		{ "name", tg_json_text(contrast->names[side]) },
-		{ "time_ns",
-		  json_integer(llround(contrast->changes[TG_MEASURE_TIME].median[side])) });
+		{ "time_ns", json_integer(llround(contrast->changes[TG_RUN_TIME].median[side])) });
 
 	json_object_update_new(data, tg_run_set_data(&contrast->sets[side]));
 	return data;
@@ -128,10 +127,10 @@ static json_t *change_data(const struct tg_change *change)
 
 static void add_data(struct tg_doc *doc, const struct tg_contrast *contrast, const char *verdict)
 {
-	const double *medians = contrast->changes[TG_MEASURE_TIME].median;
+	const double *medians = contrast->changes[TG_RUN_TIME].median;
 	json_t *changes = json_object();
 
-	for (enum tg_measure measure = 0; measure < TG_MEASURES; measure++)
+	for (enum tg_run_measure measure = 0; measure < TG_RUN_MEASURES; measure++)
 		json_object_set_new(changes, measures[measure].key,
 				    change_data(&contrast->changes[measure]));
 	json_object_update_new(

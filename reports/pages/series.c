@@ -9,10 +9,10 @@
 /* Below this many pairs, even a second mode in half of the runs may not pass the test. */
 enum { ENOUGH_PAIRS = 20 };
 
-static const char *const finding_keys[] = {
-	[TG_FINDING_NONE] = "none",
-	[TG_FINDING_SHIFT] = "shift",
-	[TG_FINDING_SPREAD] = "spread",
+static const char *const effect_keys[] = {
+	[TG_EFFECT_NONE] = "none",
+	[TG_EFFECT_SHIFT] = "shift",
+	[TG_EFFECT_SPREAD] = "spread",
 };
 
 static struct tg_label duration(double ns)
@@ -45,14 +45,14 @@ static char *describe_trial(const struct tg_trial *trial)
 	const struct tg_spread *halves = trial->halves;
 	char *text;
 
-	if (trial->finding == TG_FINDING_SPREAD)
+	if (trial->effect == TG_EFFECT_SPREAD)
 		return tg_format("The spread moved: runs deviate by %s %s and by %s %s (p = %.4f).",
 				 duration(halves[0].deviation).text, names[0],
 				 duration(halves[1].deviation).text, names[1], trial->p_spread);
 
 	text = tg_format("There is no evidence that %s moves the spread (p = %.2f).",
 			 trial->factor->name, trial->p_spread);
-	if (trial->finding == TG_FINDING_SHIFT)
+	if (trial->effect == TG_EFFECT_SHIFT)
 		tg_concat(&text, " The median did move, from %s %s to %s %s (p = %.4f).",
 			  duration(halves[0].median).text, names[0],
 			  duration(halves[1].median).text, names[1], trial->p_shift);
@@ -65,7 +65,7 @@ static const char *advise(const struct tg_trial *trial)
 {
 	if (!trial->factor)
 		return NULL;
-	if (trial->finding == TG_FINDING_SPREAD)
+	if (trial->effect == TG_EFFECT_SPREAD)
 		return trial->factor->advice;
 	return "Vary another factor. If slow runs are rare, first repeat more often: the test "
 	       "needs about ten of them.";
@@ -171,7 +171,7 @@ static json_t *trial_data(const struct tg_series *series, const char *text)
 		json_array_append_new(order, json_boolean(series->varied[i]));
 	return TG_JSON_OBJECT(
 		{ "factor", json_string(trial->factor->name) },
-		{ "verdict", TG_JSON_OBJECT({ "code", json_string(finding_keys[trial->finding]) },
+		{ "verdict", TG_JSON_OBJECT({ "code", json_string(effect_keys[trial->effect]) },
 					    { "text", json_string(text) }) },
 		{ "p_spread", json_real(trial->p_spread) },
 		{ "p_shift", json_real(trial->p_shift) },
@@ -237,7 +237,7 @@ struct tg_doc *tg_series_build(const struct tg_series *series,
 	struct tg_doc *doc = tg_doc_create("%zu runs of %s", series->count, command);
 	TG_FREE char *verdict = trial->factor ? describe_trial(trial) : describe_spread(series);
 
-	tg_doc_verdict(doc, trial->finding == TG_FINDING_SPREAD ? TG_TONE_BAD : TG_TONE_NEUTRAL,
+	tg_doc_verdict(doc, trial->effect == TG_EFFECT_SPREAD ? TG_TONE_BAD : TG_TONE_NEUTRAL,
 		       verdict);
 	tg_doc_mark_code(doc);
 	add_data(doc->data, series);

@@ -151,10 +151,10 @@ END_TEST
 START_TEST(intervals_of_known_values)
 {
 	double a[] = { 5, 1, 4, 2, 3 }, b[] = { 11, 15, 12, 14, 13, 16 };
-	struct tg_interval shift = tg_estimate_shift(a, 5, b, 5);
+	struct tg_estimate shift = tg_estimate_shift(a, 5, b, 5);
 
 	/* The tables give the third and the 23rd of the 25 differences. */
-	ck_assert_double_eq_tol(shift.estimate, 10, 1e-9);
+	ck_assert_double_eq_tol(shift.value, 10, 1e-9);
 	ck_assert_double_eq_tol(shift.low, 7, 1e-9);
 	ck_assert_double_eq_tol(shift.high, 13, 1e-9);
 	ck_assert(isnan(tg_estimate_shift(a, 3, b, 3).low));
@@ -176,8 +176,8 @@ START_TEST(intervals_hold_the_truth_in_19_of_20)
 			differences[i] = b[i] - a[i];
 		}
 
-		struct tg_interval shift = tg_estimate_shift(a, 30, b, 20);
-		struct tg_interval median = tg_estimate_median(differences, 30);
+		struct tg_estimate shift = tg_estimate_shift(a, 30, b, 20);
+		struct tg_estimate median = tg_estimate_median(differences, 30);
 
 		shifts += shift.low <= 2 && shift.high >= 2;
 		medians += median.low <= 2 && median.high >= 2;
