@@ -1,6 +1,5 @@
 #include "cli/record.h"
 
-#include "capture/host/factors.h"
 #include "commands/repeat.h"
 
 enum { OPTION_REPEAT = 256, OPTION_WARMUP, OPTION_UNTIL_SLOWER, OPTION_VARY };

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analyzer/compare/series.h"
+#include "capture/host/factors.h"
 #include "commands/instruments.h"
 #include "reports/render/document.h"
 
