@@ -191,7 +191,7 @@ void tg_spool_clear(struct tg_spool *spool)
 int64_t tg_spool_forget(struct tg_spool *spool, off_t least, off_t most, int64_t keep_ns)
 {
 	int64_t forgotten_ns = 0;
-	off_t hole = 0;
+	off_t hole = spool->end;
 
 	for (size_t i = 0; i < spool->stream_count; i++) {
 		struct tg_stream *stream = &spool->streams[i];
@@ -203,8 +203,6 @@ int64_t tg_spool_forget(struct tg_spool *spool, off_t least, off_t most, int64_t
 			if (spool->end - extent->offset <=
 			    (extent->before_ns > keep_ns ? most : least))
 				break;
-			if (extent->offset >= hole)
-				hole = extent->offset + (off_t)extent->size;
 			if (extent->before_ns > forgotten_ns)
 				forgotten_ns = extent->before_ns;
 		}
@@ -212,8 +210,11 @@ int64_t tg_spool_forget(struct tg_spool *spool, off_t least, off_t most, int64_t
 		if (old)
 			memmove(stream->extents, stream->extents + old,
 				stream->extent_count * sizeof(*stream->extents));
+		/* Each is judged by its own times, so what it keeps may lie far back. */
+		if (stream->extent_count && stream->extents->offset < hole)
+			hole = stream->extents->offset;
 	}
-	if (hole)
+	if (forgotten_ns && hole)
 		fallocate(spool->fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0, hole);
 	return forgotten_ns;
 }

@@ -48,4 +48,25 @@ START_TEST(forgetting_keeps_the_recent_past_within_its_bounds)
 	}
 }
 
-TG_SUITE(forgetting_keeps_the_recent_past_within_its_bounds);
+static void expect_ones(void *count, char *pages, size_t size)
+{
+	ck_assert_int_eq(*pages, 1);
+	++*(size_t *)count;
+}
+
+START_TEST(a_quiet_cpu_keeps_its_pages_among_a_forgotten_backlog)
+{
+	struct tg_spool *spool = fill();
+	struct tg_stream *quiet = &spool->streams[1];
+	size_t count = 0;
+
+	quiet->extents->before_ns = 100;
+	quiet->extent_count = 1;
+	ck_assert_int_gt(tg_spool_forget(spool, 4 * EXTENT, EXTENTS * EXTENT, 50), 0);
+	assert_ok(tg_spool_read(spool, quiet, 0, expect_ones, &count));
+	ck_assert_uint_eq(count, 1);
+	tg_spool_destroy(spool);
+}
+
+TG_SUITE(forgetting_keeps_the_recent_past_within_its_bounds,
+	 a_quiet_cpu_keeps_its_pages_among_a_forgotten_backlog);
