@@ -11,5 +11,6 @@ cli_sources = files(
   'selection.c',
   'skid.c',
   'spikes.c',
+  'tracee.c',
   'trim.c',
 )

@@ -3,6 +3,9 @@
 
 #include "cli/command.h"
 
+/* Its input is a struct tg_tracee. It takes COMMAND, so parse with ARGP_IN_ORDER. */
+extern const struct argp tg_tracee_argp;
+
 /* Its input is a struct tg_instrument_options: -e and --no-counters. */
 extern const struct argp tg_instrument_argp;
 

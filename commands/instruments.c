@@ -1,6 +1,5 @@
 #include "commands/instruments.h"
 
-#include "capture/host/host.h"
 #include "capture/host/interrupts.h"
 #include "capture/host/regions.h"
 
@@ -86,8 +85,6 @@ static struct tg_error *stop(void *context, struct tg_recording *recording)
 	struct tg_instruments *instruments = context;
 	const struct tg_run_hooks *inner = &instruments->inner;
 	TG_AUTO(tg_interrupt_counts) *now = tg_interrupt_counts_read(INTERRUPTS);
-	/* In a container, a thread knows itself by another number than the trace does. */
-	bool has_kernel_pids = tg_host_has_kernel_pids();
 
 	for (size_t i = 0; i < recording->cpu_count; i++)
 		recording->cpus[i].interrupts =
@@ -95,8 +92,6 @@ static struct tg_error *stop(void *context, struct tg_recording *recording)
 	if (instruments->counting)
 		tg_meter_stop(instruments->meter, &recording->counters);
 	tg_region_log_collect(instruments->regions, recording);
-	for (size_t i = 0; !has_kernel_pids && i < recording->region_count; i++)
-		recording->regions[i].pid = -1;
 	return inner->after ? inner->after(inner->context, recording) : NULL;
 }
 

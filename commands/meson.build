@@ -12,6 +12,7 @@ sources += files(
   'skid.c',
   'spikes.c',
   'study.c',
+  'tracee.c',
   'trim.c',
   'writable.c',
 )

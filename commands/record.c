@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "capture/ftrace/datfile.h"
+#include "capture/host/host.h"
 #include "capture/host/signals.h"
 #include "commands/messages.h"
 #include "commands/writable.h"
@@ -28,14 +29,6 @@ static struct tg_error *note_invocation(void *context, struct tg_recording *reco
 	return NULL;
 }
 
-static void print_warnings(struct tg_session *session)
-{
-	TG_FREE char *warnings = tg_session_take_warnings(session);
-
-	for (char *rest = warnings; rest;)
-		tg_warn("%s", strsep(&rest, "\n"));
-}
-
 /* NULL for stdout, or if there is no --report. */
 static const char *report_file(const struct tg_record_options *record)
 {
@@ -46,37 +39,63 @@ static const char *report_file(const struct tg_record_options *record)
 static struct tg_error *set_up(struct tg_record_options *record, struct tg_session **session,
 			       struct tg_instruments **instruments)
 {
+	struct tg_tracee *tracee = &record->tracee;
+	struct tg_instrument_options counting = record->instruments;
+	struct tg_cpuset cpus = tg_cpuset_count(&tracee->session.cpus) ? tracee->session.cpus :
+									 tg_host_cpus("online");
+
+	tracee->run.hooks = (struct tg_run_hooks){ .context = record, .after = note_invocation };
+	if (record->stop.limit_ns)
+		tracee->run.hooks.drain = watch_for_stop;
+	else
+		tracee->session.spool_beside = record->path;
+	/* The first perf event patches the scheduler. */
+	counting.no_counters |= tracee->session.gentle && !counting.event_count;
 	TG_TRY(tg_datfile_check_path(record->path));
 	TG_TRY(tg_check_writable(record->path));
 	TG_TRY(tg_check_writable(report_file(record)));
-	TG_TRY(tg_instruments_create(&record->instruments, &record->session.cpus, instruments));
-	tg_instruments_attach(*instruments, &record->run);
-	TG_TRY(tg_session_create(&record->session, session));
-	print_warnings(*session);
-	return NULL;
+	TG_TRY(tg_instruments_create(&counting, &cpus, instruments));
+	tg_instruments_attach(*instruments, &tracee->run);
+	return tg_tracee_open(tracee, session);
 }
 
 /* Everything that needs tracing. The machine is as before when this returns. */
 static struct tg_error *capture(struct tg_record_options *record, struct tg_run *run)
 {
-	TG_AUTO(tg_session) *session = NULL;
 	TG_AUTO(tg_instruments) *instruments = NULL;
+	struct tg_session *session = NULL;
+	struct tg_error *error = set_up(record, &session, &instruments);
 
-	TG_TRY(set_up(record, &session, &instruments));
-	TG_TRY(tg_run(session, &record->run, run));
-	print_warnings(session);
-	return run->recorded ? tg_session_save(session, record->path) : NULL;
+	if (!error)
+		error = tg_run(session, &record->tracee.run, run);
+	if (!error && run->recorded)
+		error = tg_session_save(session, record->path);
+	tg_tracee_close(session);
+	if (!error && run->child && run->child->exec_error)
+		tg_warn("%s", run->child->exec_error->message);
+	return error;
+}
+
+struct tg_error *tg_record_capture(struct tg_record_options *record, int *status)
+{
+	struct tg_run run = {};
+	struct tg_error *error = capture(record, &run);
+
+	*status = tg_run_finish(&run);
+	if (run.stop_signal)
+		*status = 128 + run.stop_signal;
+	return error;
 }
 
 static void say_how_it_ended(const struct tg_record_options *record, const struct tg_run *run)
 {
 	if (run->child && run->child->status < 0)
 		tg_warn("%s (pid %d) is still running; tracegap ends when it does",
-			record->run.command.argv[0], run->child->pid);
+			record->tracee.run.command.argv[0], run->child->pid);
 	tg_warn("saved %s", record->path);
 }
 
-static struct tg_error *report(const struct tg_record_options *record)
+static struct tg_error *report(const struct tg_record_options *record, bool *tripped)
 {
 	struct tg_reporting reporting = record->reporting;
 	TG_AUTO(tg_study) *study = NULL;
@@ -92,37 +111,41 @@ static struct tg_error *report(const struct tg_record_options *record)
 		reporting.output = (struct tg_output){ .verbose = reporting.output.verbose };
 	}
 	reporting.output.stream = stderr;
-	return tg_reporting_write(&reporting, study);
+	TG_TRY(tg_reporting_write(&reporting, study));
+	*tripped = tg_gate_trips(&reporting.gate, study->analysis);
+	return NULL;
 }
 
 static struct tg_error *record_and_report(struct tg_record_options *record, int *status)
 {
 	struct tg_run run = {};
 	struct tg_error *error = capture(record, &run);
+	bool tripped = false;
 
-	if (!error && run.child && run.child->exec_error)
-		tg_warn("%s", run.child->exec_error->message);
 	if (!error && run.recorded) {
 		say_how_it_ended(record, &run);
 		/* Nothing is left to put back, so Ctrl-C may end a long analysis. */
 		if (!run.child || run.child->status >= 0)
 			tg_signals_release();
-		error = report(record);
+		error = report(record, &tripped);
 	}
 	*status = tg_run_finish(&run);
+	if (!*status && tripped)
+		*status = 1;
 	return error;
 }
 
 static struct tg_error *capture_series(struct tg_record_options *record, int *status,
 				       struct tg_series **series)
 {
-	TG_AUTO(tg_session) *session = NULL;
 	TG_AUTO(tg_instruments) *instruments = NULL;
+	struct tg_session *session = NULL;
+	struct tg_error *error = set_up(record, &session, &instruments);
 
-	TG_TRY(set_up(record, &session, &instruments));
-	TG_TRY(tg_repeat_run(&record->repeat, session, instruments, status, series));
-	print_warnings(session);
-	return NULL;
+	if (!error)
+		error = tg_repeat_run(&record->repeat, session, instruments, status, series);
+	tg_tracee_close(session);
+	return error;
 }
 
 static struct tg_error *repeat_and_report(struct tg_record_options *record, int *status)
@@ -131,7 +154,7 @@ static struct tg_error *repeat_and_report(struct tg_record_options *record, int 
 	TG_AUTO(tg_series) *series = NULL;
 	TG_AUTO(tg_doc) *doc = NULL;
 
-	record->repeat.run = &record->run;
+	record->repeat.run = &record->tracee.run;
 	record->repeat.path = record->path;
 	record->repeat.redact = record->reporting.selection.redact;
 	TG_TRY(capture_series(record, status, &series));
@@ -150,12 +173,6 @@ static struct tg_error *repeat_and_report(struct tg_record_options *record, int 
 
 struct tg_error *tg_record_command(struct tg_record_options *record, int *status)
 {
-	record->run.command.cpus = &record->session.cpus;
-	record->run.hooks = (struct tg_run_hooks){ .context = record, .after = note_invocation };
-	if (record->stop.limit_ns)
-		record->run.hooks.drain = watch_for_stop;
-	else
-		record->session.spool_beside = record->path;
 	tg_signals_hold();
 	return record->repeat.options.count ? repeat_and_report(record, status) :
 					      record_and_report(record, status);

@@ -4,10 +4,10 @@
 #include "commands/record-stop.h"
 #include "commands/repeat.h"
 #include "commands/report.h"
+#include "commands/tracee.h"
 
 struct tg_record_options {
-	struct tg_session_options session;
-	struct tg_run_options run;
+	struct tg_tracee tracee;
 	struct tg_stop_over stop;
 	struct tg_instrument_options instruments;
 	struct tg_repeat repeat;
@@ -17,10 +17,16 @@ struct tg_record_options {
 	char **arguments; /* as typed, after the command's name */
 };
 
-#define TG_RECORD_DEFAULT                                                               \
-	((struct tg_record_options){ .session = { .functions = true, .senders = true }, \
-				     .reporting = TG_REPORTING_DEFAULT,                 \
+#define TG_RECORD_DEFAULT                                               \
+	((struct tg_record_options){ .tracee = TG_TRACEE_DEFAULT,       \
+				     .reporting = TG_REPORTING_DEFAULT, \
 				     .path = "tracegap.dat" })
 
 /* Returns once COMMAND has ended. *status is what to exit with, unless this fails. */
 struct tg_error *tg_record_command(struct tg_record_options *record, int *status);
+
+/*
+ * Only runs COMMAND and saves the trace, as often as a process likes. *status is COMMAND's, or that
+ * of a signal which stopped the run. Needs tg_signals_hold().
+ */
+struct tg_error *tg_record_capture(struct tg_record_options *record, int *status);

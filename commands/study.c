@@ -87,7 +87,8 @@ static struct tg_error *resolve_query(const struct tg_selection *selection,
 	if (selection->to && (error = parse_moment(selection->to, input, &query->to)))
 		return tg_error_at(error, "--to");
 	if (selection->all_if_several && input->recording && input->recording->cpu_count > 1 &&
-	    query->cpu == TG_NO_CPU && query->pid == TG_NO_PID && !query->comm)
+	    !input->recording->follows_program && query->cpu == TG_NO_CPU &&
+	    query->pid == TG_NO_PID && !query->comm)
 		query->all = true;
 	return NULL;
 }

@@ -87,6 +87,8 @@ struct tg_recording {
 	int64_t start_ns, end_ns;
 	/* COMMAND's process, or that of -p; -1 if there is neither. */
 	int32_t pid;
+	/* That of --cgroup or --unit, or NULL. Then pid is its oldest process. */
+	char *cgroup;
 	/* Its threads and children, as far as the trace's fork events do not show them. */
 	int32_t *tasks;
 	size_t task_count;
@@ -101,15 +103,14 @@ struct tg_recording {
 	bool no_aslr;
 	/* A flight recorder has forgotten the beginning, and COMMAND's first exec with it. */
 	bool starts_midway;
+	/* Only switches, wakings, interrupts and hrtimers: no syscalls, faults or user_enter. */
+	bool gentle;
 	bool functions;
 	/* Why the function tracer was off although it was wanted. */
 	char *functions_refusal;
 	/* Made without -c: every online CPU is a target, and the report is one, on the program. */
 	bool follows_program;
-	/*
-	 * The other CPUs have every switch, wake-up, hrtimer, interrupt, syscall, fault and wait
-	 * for a lock. Otherwise they only have what they aimed at a target.
-	 */
+	/* The other CPUs have the targets' events, and not only what they aimed at a target. */
 	bool others_scheduled;
 	/* In the order of their starts. The reader turns them into TG_EVENT_LOST. */
 	struct tg_pause *pauses;

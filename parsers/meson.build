@@ -2,6 +2,7 @@ sources += files(
   'dat/dat.c',
   'dat/layout.c',
   'dat/options.c',
+  'dat/pauses.c',
   'dat/stream.c',
   'io/ahead.c',
   'io/codec.c',

@@ -268,6 +268,7 @@ static void redact_recording(struct redactor *redactor, struct tg_recording *rec
 		replace(&recording->checks[i].found, NULL);
 		replace(&recording->checks[i].fix, NULL);
 	}
+	replace(&recording->cgroup, tg_strdup("/CGROUP"));
 	for (size_t i = 0; i < recording->cgroup_count; i++) {
 		replace(&recording->cgroups[i].path, tg_format("/CGROUP%zu", i + 1));
 		replace(&recording->cgroups[i].quota_path, tg_format("/CGROUP%zu", i + 1));

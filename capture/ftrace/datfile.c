@@ -9,7 +9,6 @@
 
 enum option { OPTION_END = 0, OPTION_CPUSTAT = 2, OPTION_BUFFER, OPTION_CLOCK, OPTION_UNAME };
 
-#define SENDER_BUFFER "senders"
 #define CLOCK "[mono]"
 
 struct writer {
@@ -17,6 +16,8 @@ struct writer {
 	FILE *file;
 	int errnum; /* of the first write that failed */
 	int cpu_count;
+	/* Where the offset of each further buffer belongs, once that is known. */
+	off_t links[TG_INSTANCES];
 };
 
 static void put(struct writer *out, const void *data, size_t size)
@@ -53,7 +54,8 @@ static void put_text(struct writer *out, int length_bits, const char *text)
 static void put_header_file(struct writer *out, const char *name)
 {
 	TG_FREE char *path = tg_format("events/%s", name);
-	TG_FREE char *text = tracefs_instance_file_read(out->dat->targets->handle, path, NULL);
+	TG_FREE char *text =
+		tracefs_instance_file_read(out->dat->setup->instances->handle, path, NULL);
 
 	put_string(out, name);
 	put_text(out, 64, text);
@@ -143,31 +145,35 @@ static void put_stats(struct writer *out, const struct tg_instance *instance)
 	}
 }
 
-/* Returns where the offset of the senders' buffer belongs, once that is known. */
-static off_t put_options(struct writer *out)
+static void put_buffer_option(struct writer *out, const struct tg_instance *instance)
+{
+	TG_FREE char *heading = tg_format("\nBuffer: %s\n\n", instance->role);
+
+	put_option(out, OPTION_CPUSTAT, heading);
+	put_stats(out, instance);
+	PUT_NUMBER(out, 16, OPTION_BUFFER);
+	PUT_NUMBER(out, 32, sizeof(uint64_t) + strlen(instance->role) + 1);
+	out->links[instance - out->dat->setup->instances] = ftello(out->file);
+	PUT_NUMBER(out, 64, 0);
+	put_string(out, instance->role);
+}
+
+static void put_options(struct writer *out)
 {
 	const struct tg_recording *recording = out->dat->recording;
 	TG_FREE char *description = tg_recording_encode(recording);
 	TG_FREE char *uname = tg_format("Linux %s %s %s", recording->host,
 					recording->kernel_release, recording->arch);
-	off_t link = 0;
 
 	put_string(out, "options  ");
 	put_option(out, OPTION_CLOCK, CLOCK);
 	put_option(out, OPTION_UNAME, uname);
 	put_option(out, TG_RECORDING_OPTION, description);
-	put_stats(out, out->dat->targets);
-	if (out->dat->senders) {
-		put_option(out, OPTION_CPUSTAT, "\nBuffer: " SENDER_BUFFER "\n\n");
-		put_stats(out, out->dat->senders);
-		PUT_NUMBER(out, 16, OPTION_BUFFER);
-		PUT_NUMBER(out, 32, sizeof(uint64_t) + sizeof(SENDER_BUFFER));
-		link = ftello(out->file);
-		PUT_NUMBER(out, 64, 0);
-		put_string(out, SENDER_BUFFER);
-	}
+	put_stats(out, out->dat->setup->instances);
+	tg_for_each_instance(instance, out->dat->setup)
+		if (instance->role)
+			put_buffer_option(out, instance);
 	PUT_NUMBER(out, 16, OPTION_END);
-	return link;
 }
 
 static struct tg_error *put_buffer(struct writer *out, const struct tg_instance *instance)
@@ -203,20 +209,22 @@ static struct tg_error *put_buffer(struct writer *out, const struct tg_instance 
 
 static struct tg_error *put_file(struct writer *out)
 {
+	const struct tg_setup *setup = out->dat->setup;
+	off_t offsets[TG_INSTANCES] = {};
+
 	put_header(out);
-
-	off_t link = put_options(out);
-
-	TG_TRY(put_buffer(out, out->dat->targets));
-	if (!out->dat->senders)
-		return NULL;
-
-	off_t senders = ftello(out->file);
-
-	TG_TRY(put_buffer(out, out->dat->senders));
-	if (!out->errnum && fseeko(out->file, link, SEEK_SET) < 0)
-		out->errnum = errno;
-	PUT_NUMBER(out, 64, senders);
+	put_options(out);
+	tg_for_each_instance(instance, setup) {
+		offsets[instance - setup->instances] = ftello(out->file);
+		TG_TRY(put_buffer(out, instance));
+	}
+	for (size_t role = 0; role < TG_INSTANCES; role++) {
+		if (!out->links[role])
+			continue;
+		if (!out->errnum && fseeko(out->file, out->links[role], SEEK_SET) < 0)
+			out->errnum = errno;
+		PUT_NUMBER(out, 64, offsets[role]);
+	}
 	return NULL;
 }
 

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "capture/ftrace/events.h"
+#include "capture/ftrace/setup.h"
 #include "capture/ftrace/spool.h"
 #include "model/recording.h"
 
@@ -11,9 +12,8 @@ struct tg_datfile {
 	/* The file holds the spool's pages since its start_ns. */
 	const struct tg_recording *recording;
 	const struct tg_spool *spool;
-	/* The streams of the first make the top buffer, and those of the second, if any, another.
-	 */
-	const struct tg_instance *targets, *senders;
+	/* Its main instance makes the top buffer, and each other one a buffer named by its role. */
+	const struct tg_setup *setup;
 	const struct tg_event_formats *formats;
 	const char *kallsyms, *task_names;
 };

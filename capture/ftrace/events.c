@@ -3,7 +3,6 @@
 #include <fnmatch.h>
 #include <inttypes.h>
 #include <string.h>
-#include <unistd.h>
 
 /* Gives a filter that is true where the field names one of the CPUs. The caller frees it. */
 typedef char *filter_fn(const char *field, const struct tg_cpuset *cpus);
@@ -56,45 +55,57 @@ static char *timer_is_on_target(const char *field, const struct tg_cpuset *cpus)
 	return filter;
 }
 
-enum reach {
-	TARGETS,
-	ALL_CPUS,
-	STAND_IN, /* on all CPUs, but only where the ipi_send events (Linux 6.4) are missing */
+enum use {
+	/* The least that tells who had a CPU, and who woke a task. */
+	GENTLE = 1 << 0,
+	/* It can aim something at another CPU. */
+	SENDS = 1 << 1,
+	/* Only where the ipi_send events (Linux 6.4) are missing. */
+	STAND_IN = 1 << 2,
 };
 
-/* The rows of a system stay together. */
 static const struct event {
 	const char *system;
-	const char *pattern; /* for fnmatch(); a probe's name goes on with our pid */
-	enum reach reach;
-	/* For the other CPUs, if the kernel takes it. */
+	const char *pattern; /* for fnmatch(); a probe's name goes on with its owner */
+	unsigned int uses;
+	/* Narrows a sender to the targets, if the kernel takes it. */
 	filter_fn *filter;
 	const char *field;
 } events[] = {
+	{ "block", "block_rq_@(issue|complete)" },
+	{ "cgroup", "cgroup_attach_task" },
 	{ "context_tracking", "user_@(enter|exit)" },
 	{ "csd", "csd_function_@(entry|exit)" },
-	{ "csd", "csd_queue_cpu", ALL_CPUS, is_target, "cpu" },
+	{ "csd", "csd_queue_cpu", SENDS, is_target, "cpu" },
 	{ "exceptions", "page_fault_user" },
-	{ "ipi", "ipi_@(entry|exit)" },
-	{ "ipi", "ipi_raise", STAND_IN },
-	{ "ipi", "ipi_send_cpu", ALL_CPUS, is_target, "cpu" },
-	{ "ipi", "ipi_send_cpumask", ALL_CPUS, cpumask_has_target, "cpumask" },
-	{ "irq", "@(irq_handler|softirq)_@(entry|exit)" },
+	{ "ipi", "ipi_@(entry|exit)", GENTLE },
+	{ "ipi", "ipi_raise", SENDS | STAND_IN },
+	{ "ipi", "ipi_send_cpu", SENDS, is_target, "cpu" },
+	{ "ipi", "ipi_send_cpumask", SENDS, cpumask_has_target, "cpumask" },
+	{ "irq", "@(irq_handler|softirq)_@(entry|exit)", GENTLE },
+	{ "irq_vectors", "@(local_timer|reschedule|call_function*|irq_work)_@(entry|exit)",
+	  GENTLE },
 	{ "irq_vectors", "*_@(entry|exit)" },
+	{ "kvm", "kvm_@(entry|exit)" },
+	{ "lock", "contention_@(begin|end)" },
+	{ "mmap_lock", "mmap_lock_@(start_locking|acquire_returned)" },
 	{ "nmi", "nmi_handler" },
 	{ "raw_syscalls", "sys_@(enter|exit)" },
-	{ "sched", "sched_@(switch|wakeup|process_exec|process_exit)" },
-	{ "sched", "sched_@(waking|wakeup_new)", ALL_CPUS, is_target, "target_cpu" },
-	{ "sched", "sched_migrate_task", ALL_CPUS, moves_to_or_from_target },
-	{ "sched", "sched_process_fork", ALL_CPUS },
-	{ "task", "task_rename" },
-	{ "timer", "@(tick_stop|hrtimer_start|?(hr)timer_expire_@(entry|exit))" },
-	{ "timer", "timer_start", ALL_CPUS, timer_is_on_target, "flags" },
+	{ "sched", "sched_@(switch|process_exec)", GENTLE },
+	{ "sched", "sched_@(wakeup|process_exit|pi_setprio)" },
+	{ "sched", "sched_waking", SENDS | GENTLE, is_target, "target_cpu" },
+	{ "sched", "sched_wakeup_new", SENDS, is_target, "target_cpu" },
+	{ "sched", "sched_migrate_task", SENDS, moves_to_or_from_target },
+	{ "sched", "sched_process_fork" },
+	{ "task", "task_@(newtask|rename)", GENTLE },
+	{ "timer", "hrtimer_@(start|expire_entry|expire_exit)", GENTLE },
+	{ "timer", "@(tick_stop|hrtimer_start_expired|timer_expire_@(entry|exit))" },
+	{ "timer", "timer_start", SENDS, timer_is_on_target, "flags" },
 	{ "tlb", "tlb_flush" },
-	{ TG_PROBE_SYSTEM, "tracegap_ipi_send_@(cpu|resched)", ALL_CPUS, is_target, "cpu" },
-	{ TG_PROBE_SYSTEM, "tracegap_ipi_send_mask", ALL_CPUS, word_has_target, "mask" },
+	{ TG_PROBE_SYSTEM, "tracegap_ipi_send_@(cpu|resched)", SENDS, is_target, "cpu" },
+	{ TG_PROBE_SYSTEM, "tracegap_ipi_send_mask", SENDS, word_has_target, "mask" },
 	{ "workqueue", "workqueue_execute_@(start|end)" },
-	{ "workqueue", "workqueue_queue_work", ALL_CPUS, is_target, "cpu" },
+	{ "workqueue", "workqueue_queue_work", SENDS, is_target, "cpu" },
 };
 
 /* Before Linux 6.4, x86 has no event for the sending of an IPI. */
@@ -109,11 +120,74 @@ static const struct probe {
 /* The tracer's own records, which need no enabling. */
 static const char *const ftrace_events[] = { "function", "kernel_stack", "user_stack" };
 
-struct job {
-	const struct tg_instance *targets, *senders;
-	const struct tg_cpuset *cpus;
-	struct tg_event_formats *formats;
-};
+static bool has_ipi_event(const char *name)
+{
+	return tracefs_event_file_exists(NULL, "ipi", name, "enable");
+}
+
+void tg_events_add_probes(pid_t owner)
+{
+	if (!has_ipi_event("ipi_send_cpu") && !has_ipi_event("ipi_raise"))
+		for (size_t i = 0; i < ARRAY_SIZE(probes); i++)
+			tg_probe_add(probes[i].name, owner, probes[i].definition);
+}
+
+static struct tg_error *enable(const struct tg_instance *instance, const char *system,
+			       const char *name, const char *filter)
+{
+	TG_FREE char *file = tg_format("events/%s/%s/enable", system, name);
+
+	/* If it is too new or too long for this kernel, we only record more. */
+	if (filter)
+		tracefs_event_file_write(instance->handle, system, name, "filter", filter);
+	return tg_instance_write(instance, file, "1");
+}
+
+static struct tg_error *enable_matches(const struct tg_instance *instance,
+				       const struct event *event, const struct tg_cpuset *targets)
+{
+	TG_FREE char *pattern = strcmp(event->system, TG_PROBE_SYSTEM) == 0 ?
+					tg_format("%s_%d", event->pattern, instance->owner) :
+					tg_strdup(event->pattern);
+	TG_FREE char *filter =
+		targets && event->filter ? event->filter(event->field, targets) : NULL;
+	char **names = tracefs_system_events(NULL, event->system);
+	struct tg_error *error = NULL;
+
+	for (char **name = names; name && *name && !error; name++)
+		if (fnmatch(pattern, *name, FNM_EXTMATCH) == 0)
+			error = enable(instance, event->system, *name, filter);
+	tracefs_list_free(names);
+	return error;
+}
+
+static struct tg_error *enable_all(const struct tg_instance *instance, unsigned int uses,
+				   const struct tg_cpuset *targets)
+{
+	unsigned int unwanted = has_ipi_event("ipi_send_cpu") ? STAND_IN : 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(events); i++)
+		if ((events[i].uses & (uses | unwanted)) == uses)
+			TG_TRY(enable_matches(instance, &events[i], targets));
+	return NULL;
+}
+
+struct tg_error *tg_events_enable(const struct tg_instance *instance, bool gentle)
+{
+	return enable_all(instance, gentle ? GENTLE : 0, NULL);
+}
+
+struct tg_error *tg_events_enable_senders(const struct tg_instance *instance,
+					  const struct tg_cpuset *targets)
+{
+	return enable_all(instance, SENDS, targets);
+}
+
+struct tg_error *tg_events_enable_blocking(const struct tg_instance *instance)
+{
+	/* 1 is TASK_INTERRUPTIBLE, and 2 TASK_UNINTERRUPTIBLE. */
+	return enable(instance, "sched", "sched_switch", "prev_state & 3");
+}
 
 static void keep_format(struct tg_event_formats *formats, const char *system, const char *name)
 {
@@ -124,60 +198,28 @@ static void keep_format(struct tg_event_formats *formats, const char *system, co
 			(struct tg_event_format){ tg_strdup(system), text };
 }
 
-static struct tg_error *enable(const struct job *job, const struct event *event, const char *name)
+static int by_text(const void *a, const void *b)
 {
-	TG_FREE char *file = tg_format("events/%s/%s/enable", event->system, name);
-
-	keep_format(job->formats, event->system, name);
-	TG_TRY(tg_instance_write(job->targets, file, "1"));
-	if (event->reach == TARGETS || !job->senders)
-		return NULL;
-	if (event->filter) {
-		TG_FREE char *filter = event->filter(event->field, job->cpus);
-
-		/* If it is too new or too long for this kernel, we only record more. */
-		tracefs_event_file_write(job->senders->handle, event->system, name, "filter",
-					 filter);
-	}
-	return tg_instance_write(job->senders, file, "1");
+	return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
-static struct tg_error *enable_matches(const struct job *job, const struct event *event)
+void tg_event_formats_init(struct tg_event_formats *formats, const struct tg_instance *instance)
 {
-	TG_FREE char *pattern = strcmp(event->system, TG_PROBE_SYSTEM) == 0 ?
-					tg_format("%s_%d", event->pattern, getpid()) :
-					tg_strdup(event->pattern);
-	char **names = tracefs_system_events(NULL, event->system);
-	struct tg_error *error = NULL;
+	TG_FREE char *enabled = tracefs_instance_file_read(instance->handle, "set_event", NULL);
+	TG_FREE char **lines = NULL;
+	size_t count = 0;
 
-	for (char **name = names; name && *name && !error; name++)
-		if (fnmatch(pattern, *name, FNM_EXTMATCH) == 0)
-			error = enable(job, event, *name);
-	tracefs_list_free(names);
-	return error;
-}
-
-static bool has_ipi_event(const char *name)
-{
-	return tracefs_event_file_exists(NULL, "ipi", name, "enable");
-}
-
-struct tg_error *tg_events_enable(const struct tg_instance *targets,
-				  const struct tg_instance *senders, const struct tg_cpuset *cpus,
-				  struct tg_event_formats *formats)
-{
-	const struct job job = { targets, senders, cpus, formats };
-	bool shows_sends = has_ipi_event("ipi_send_cpu");
-
-	if (senders && !shows_sends && !has_ipi_event("ipi_raise"))
-		for (size_t i = 0; i < ARRAY_SIZE(probes); i++)
-			tg_probe_add(probes[i].name, probes[i].definition);
+	for (char *rest = enabled; rest && *rest;)
+		*tg_append(lines, count) = strsep(&rest, "\n");
+	tg_sort(lines, count, sizeof(*lines), by_text);
 	for (size_t i = 0; i < ARRAY_SIZE(ftrace_events); i++)
 		keep_format(formats, "ftrace", ftrace_events[i]);
-	for (size_t i = 0; i < ARRAY_SIZE(events); i++)
-		if (events[i].reach != STAND_IN || !shows_sends)
-			TG_TRY(enable_matches(&job, &events[i]));
-	return NULL;
+	for (size_t i = 0; i < count; i++) {
+		const char *system = strsep(&lines[i], ":");
+
+		if (lines[i])
+			keep_format(formats, system, lines[i]);
+	}
 }
 
 void tg_event_formats_deinit(struct tg_event_formats *formats)

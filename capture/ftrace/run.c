@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <string.h>
 
+#include "capture/host/cgroup.h"
 #include "capture/host/host.h"
 #include "capture/host/signals.h"
 #include "capture/host/sysroot.h"
@@ -20,14 +21,26 @@ static bool is_alive(pid_t pid)
 	return status && !(strstr(status, "\nState:\tZ") && strstr(status, "\nThreads:\t1\n"));
 }
 
-static struct tg_error *check_process(pid_t pid)
+static bool has_ended(const struct tg_run_options *options)
 {
+	return options->pid ? !is_alive(options->pid) :
+			      *options->cgroup && !tg_cgroup_is_populated(options->cgroup);
+}
+
+struct tg_error *tg_run_check(const struct tg_run_options *options)
+{
+	if (!options->pid && !*options->cgroup)
+		return NULL;
 	if (!tg_host_has_kernel_pids())
-		return tg_error(TG_ERR_HOST,
-				"in a container, pids differ from those in a trace: leave out -p");
-	if (!is_alive(pid))
-		return tg_error(TG_ERR_HOST, "there is no process %d", pid);
-	return NULL;
+		return tg_error(
+			TG_ERR_HOST,
+			"in a container, pids differ from those in a trace: run tracegap on the "
+			"host or with --pid=host, or let it start the program");
+	if (!has_ended(options))
+		return NULL;
+	return options->pid ?
+		       tg_error(TG_ERR_HOST, "there is no process %d", options->pid) :
+		       tg_error(TG_ERR_HOST, "the cgroup %s has no process", options->cgroup);
 }
 
 static int pending_stop_signal(void)
@@ -55,6 +68,9 @@ static void start(struct tg_recording *recording, const struct tg_run_options *o
 	} else if (options->pid) {
 		recording->pid = options->pid;
 		tg_host_add_family(recording, options->pid);
+	} else if (*options->cgroup) {
+		recording->cgroup = tg_strdup(options->cgroup);
+		tg_cgroup_add_tasks(options->cgroup, recording);
 	}
 }
 
@@ -77,8 +93,7 @@ static struct tg_error *follow(struct tg_session *session, const struct tg_run_o
 			*farewell = signal.pass_on ? signal.number : 0;
 			break;
 		}
-		if (run->child ? tg_child_has_ended(run->child) :
-				 options->pid && !is_alive(options->pid))
+		if (run->child ? tg_child_has_ended(run->child) : has_ended(options))
 			break;
 		if (run->child && signal.pass_on)
 			kill(run->child->pid, signal.number);
@@ -116,8 +131,8 @@ struct tg_error *tg_run(struct tg_session *session, const struct tg_run_options 
 
 	if (options->command.argv)
 		TG_TRY(tg_child_create(&options->command, &run->child));
-	else if (options->pid)
-		TG_TRY(check_process(options->pid));
+	else
+		TG_TRY(tg_run_check(options));
 
 	struct tg_error *error = record(session, options, run, &farewell);
 	struct tg_child *child = run->child;
@@ -140,8 +155,15 @@ int tg_run_finish(struct tg_run *run)
 {
 	TG_AUTO(tg_child) *child = tg_take(run->child);
 
-	if (child)
-		tg_child_wait(child, -1);
+	while (child && !tg_child_has_ended(child)) {
+		struct tg_signal signal = tg_signals_wait(TG_SECOND);
+
+		if (signal.pass_on)
+			kill(child->pid, signal.number);
+		/* It may ignore the signal, or get no turn on its CPU to act on it. */
+		if (signal.stops && !tg_child_wait(child, GRACE))
+			return 128 + signal.number;
+	}
 	if (!run->recorded && run->stop_signal)
 		return 128 + run->stop_signal;
 	return child ? child->status : 0;

@@ -1,6 +1,8 @@
 /* One window of a session, from its opening to its end: a run of COMMAND, or a watch. */
 #pragma once
 
+#include <limits.h>
+
 #include "capture/ftrace/session.h"
 #include "capture/host/child.h"
 
@@ -18,6 +20,7 @@ struct tg_run_hooks {
 struct tg_run_options {
 	struct tg_child_options command; /* with a NULL argv for a watch */
 	pid_t pid; /* the process to watch until it ends, or 0 */
+	char cgroup[PATH_MAX]; /* the cgroup to watch until it is empty, or "" */
 	int64_t duration_ns; /* 0 for no limit */
 	struct tg_run_hooks hooks;
 };
@@ -31,6 +34,9 @@ struct tg_run {
 	bool recorded;
 };
 
+/* Fails if the process or cgroup is not there to be watched. tg_run() checks again. */
+struct tg_error *tg_run_check(const struct tg_run_options *options);
+
 /*
  * Needs tg_signals_hold(). If anything but a signal ends the run before COMMAND has ended, an
  * error included, COMMAND gets SIGTERM. Call tg_run_finish() whether or not this fails.
@@ -38,5 +44,8 @@ struct tg_run {
 struct tg_error *tg_run(struct tg_session *session, const struct tg_run_options *options,
 			struct tg_run *run);
 
-/* Waits for COMMAND however long it takes, and frees it. Returns the status to exit with. */
+/*
+ * Waits for COMMAND however long it takes, unless one more signal fails to stop it, and frees it.
+ * Returns the status to exit with.
+ */
 int tg_run_finish(struct tg_run *run);

@@ -1,6 +1,5 @@
 #include "capture/ftrace/session.h"
 
-#include <inttypes.h>
 #include <linux/perf_event.h>
 #include <string.h>
 #include <sys/syscall.h>
@@ -8,23 +7,20 @@
 
 #include "capture/doctor/audit.h"
 #include "capture/ftrace/datfile.h"
-#include "capture/ftrace/starvation.h"
+#include "capture/ftrace/pauses.h"
 #include "capture/ftrace/survey.h"
 #include "capture/host/host.h"
+#include "capture/host/placement.h"
 #include "capture/host/signals.h"
-#include "capture/host/sysroot.h"
-#include "capture/host/undo.h"
+#include "capture/host/starvation.h"
 
-/* The function tracer can write 500 MB a second, so this bridges a stall of ours of 60 ms. */
-#define FUNCTION_BUFFER_KB (32 << 10)
-#define EVENT_BUFFER_KB (8 << 10)
 /* What a flight recorder keeps. */
 #define HISTORY_BYTES (32 << 20)
 
 struct tg_session {
 	bool prepared;
-	struct tg_session_options options;
-	struct tg_instance targets, senders;
+	struct tg_setup setup;
+	struct tg_pause_watch pauses;
 	struct tg_event_formats formats;
 	struct tg_spool *spool;
 	struct tg_kallsyms *kallsyms;
@@ -36,6 +32,7 @@ struct tg_session {
 	/* Of the current window. */
 	struct tg_recording *recording;
 	struct tg_mappings *mappings;
+	struct tg_census *census;
 	struct tg_survey *survey;
 	int64_t peeked_ns;
 };
@@ -48,135 +45,91 @@ char *tg_session_take_warnings(struct tg_session *session)
 	return tg_take(session->warnings);
 }
 
-/* A new instance copies the top level's options, so each one that matters is set. */
-static struct tg_error *set_up_instance(struct tg_instance *instance, const char *suffix,
-					const struct tg_cpuset *cpus, bool kernel_stacks,
-					bool user_stacks)
+static struct tg_error *choose_targets(struct tg_setup *setup)
 {
-	TG_FREE char *mask = tg_cpuset_format_mask(cpus);
+	struct tg_cpuset online = tg_host_cpus("online");
+	TG_FREE char *list = tg_cpuset_format_list(&online);
+	bool follows_program = !tg_cpuset_count(&setup->options.cpus);
 
-	TG_TRY(tg_instance_init(instance, suffix));
-	TG_TRY(tg_instance_write(instance, "tracing_cpumask", mask));
-	/* The same on all CPUs, and a program can read it without entering the kernel. */
-	TG_TRY(tg_instance_write(instance, "trace_clock", "mono"));
-	/* Only then do the pages show where records were lost. */
-	TG_TRY(tg_instance_write(instance, "options/overwrite", "1"));
-	if (!tracefs_file_exists(instance->handle, "options/stacktrace"))
-		return NULL;
-	TG_TRY(tg_instance_write(instance, "options/stacktrace", kernel_stacks ? "1" : "0"));
-	return tg_instance_write(instance, "options/userstacktrace", user_stacks ? "1" : "0");
+	tg_for_each_cpu(cpu, &setup->options.cpus)
+		if (!tg_cpuset_has(&online, cpu))
+			return tg_error(TG_ERR_HOST, "CPU %d is not online; this machine has %s",
+					cpu, list);
+	setup->targets = follows_program ? online : setup->options.cpus;
+	if (follows_program || setup->options.gentle)
+		setup->options.functions = false;
+	return NULL;
 }
 
-static struct tg_error *start_function_tracer(const struct tg_instance *instance)
+static void step_aside(struct tg_session *session)
 {
-	if (!tracefs_tracer_available(NULL, "function"))
-		return tg_error(TG_ERR_HOST,
-				"this kernel was built without CONFIG_FUNCTION_TRACER");
-	/* Selecting it would succeed, and the silence would pass for an undisturbed run. */
-	if (tg_sysroot_number("", "/proc/sys/kernel/ftrace_enabled") == 0)
-		return tg_error(TG_ERR_HOST, "the sysctl kernel.ftrace_enabled is 0");
-	if (tg_kallsyms_are_hidden())
-		return tg_error(TG_ERR_HOST, "the kernel hides its symbols");
-	TG_TRY(tg_instance_write(instance, "options/function-trace", "1"));
-	return tg_instance_write(instance, "current_tracer", "function");
+	struct tg_setup *setup = &session->setup;
+	TG_AUTO(tg_error) *crowded = tg_step_aside(&setup->options.cpus);
+
+	if (crowded)
+		warn(session, "%s, so it will show in the report", crowded->message);
+	/* To find out, a task of ours would have to take a turn from the real-time one. */
+	setup->starved = setup->options.gentle ? tg_held_cpus() : tg_starved_cpus();
+	tg_keep_off(&setup->starved);
+	if (tg_cpuset_count(&setup->starved) && !setup->options.gentle) {
+		TG_FREE char *list = tg_cpuset_format_list(&setup->starved);
+
+		warn(session,
+		     "a real-time task is holding CPU %s, so the trace buffer there keeps the "
+		     "kernel's small size",
+		     list);
+	}
 }
 
-static void choose_tracer(struct tg_session *session)
+/* The targets' streams come first, in the order of the recording's CPUs. */
+static struct tg_error *open_buffers(struct tg_session *session)
 {
+	const struct tg_setup *setup = &session->setup;
+
+	tg_for_each_cpu(cpu, &setup->targets)
+		TG_TRY(tg_spool_add(session->spool, setup->instances, cpu));
+	tg_for_each_instance(instance, setup) {
+		tg_for_each_cpu(cpu, &instance->cpus)
+			if (instance != setup->instances || !tg_cpuset_has(&setup->targets, cpu))
+				TG_TRY(tg_spool_add(session->spool, instance, cpu));
+	}
+	return NULL;
+}
+
+static struct tg_recording *describe_machine(const struct tg_setup *setup)
+{
+	struct tg_recording *recording = tg_alloc(1, sizeof(*recording));
+
+	*recording = (struct tg_recording){
+		.exit_status = -1,
+		.pid = -1,
+		.follows_program = !tg_cpuset_count(&setup->options.cpus),
+		.others_scheduled = setup->options.others,
+		.gentle = setup->options.gentle,
+	};
+	tg_host_describe(recording, &setup->targets);
+	/* Its checks are of CPUs that someone meant to set apart. */
+	if (!recording->follows_program)
+		tg_audit_record(&setup->targets, recording);
+	return recording;
+}
+
+static void describe_setup(struct tg_session *session)
+{
+	const char *refusal = session->setup.functions_refusal;
+	struct tg_recording *common = session->common;
+
+	common->functions = session->setup.functions;
+	for (size_t i = 0; i < common->cpu_count; i++)
+		common->cpus[i].buffer_kb = (int64_t)(session->spool->streams[i].buffer_size >> 10);
 	if (tg_kallsyms_are_hidden())
 		warn(session,
 		     "the kernel hides its symbols, so timers, IPIs and work items will have "
 		     "no names; run `sysctl kernel.kptr_restrict=1`");
-	if (!session->options.functions)
-		return;
-
-	TG_AUTO(tg_error) *refusal = start_function_tracer(&session->targets);
-
-	session->common->functions = !refusal;
 	if (refusal) {
-		session->common->functions_refusal = tg_strdup(refusal->message);
-		warn(session, "no function tracer (%s); recording events only", refusal->message);
+		common->functions_refusal = tg_strdup(refusal);
+		warn(session, "no function tracer (%s); recording events only", refusal);
 	}
-}
-
-static struct tg_error *size_buffers(struct tg_session *session)
-{
-	struct tg_session_options *options = &session->options;
-	int64_t share_kb =
-		sysconf(_SC_PHYS_PAGES) * (getpagesize() >> 10) / tg_cpuset_count(&options->cpus);
-
-	if (options->buffer_kb > share_kb / 2)
-		return tg_error(
-			TG_ERR_HOST,
-			"buffers of that size would take over half of this machine's memory; "
-			"the most is %" PRId64 "M",
-			share_kb / 2 >> 10);
-	if (!options->buffer_kb) {
-		options->buffer_kb =
-			session->common->functions ? FUNCTION_BUFFER_KB : EVENT_BUFFER_KB;
-		while (options->buffer_kb > share_kb / 16)
-			options->buffer_kb /= 2;
-	}
-
-	TG_FREE char *size = tg_format("%" PRId64, options->buffer_kb);
-
-	for (size_t i = 0; i < session->common->cpu_count; i++)
-		session->common->cpus[i].buffer_kb = options->buffer_kb;
-	/* The other CPUs write nothing here. */
-	TG_TRY(tg_instance_write(&session->targets, "buffer_size_kb", "8"));
-	tg_for_each_cpu(cpu, &options->cpus) {
-		TG_FREE char *file = tg_format("per_cpu/cpu%d/buffer_size_kb", cpu);
-
-		TG_TRY(tg_instance_write(&session->targets, file, size));
-	}
-	return NULL;
-}
-
-static const struct tg_instance *senders_of(const struct tg_session *session)
-{
-	return session->options.senders ? &session->senders : NULL;
-}
-
-static void close_spool(void *context)
-{
-	struct tg_spool **spool = context;
-
-	tg_spool_destroy(tg_take(*spool));
-}
-
-static struct tg_error *set_up(struct tg_session *session)
-{
-	const struct tg_session_options *options = &session->options;
-	struct tg_cpuset others = options->senders ? tg_host_cpus("online") : (struct tg_cpuset){};
-
-	tg_for_each_cpu(cpu, &options->cpus)
-		tg_cpuset_remove(&others, cpu);
-	tg_undo_add(tg_probes_remove, session);
-	TG_TRY(set_up_instance(&session->targets, "", &options->cpus, false, options->user_stacks));
-	if (options->senders)
-		TG_TRY(set_up_instance(&session->senders, "-senders", &others, true, false));
-	TG_TRY(tg_spool_create(options->spool_beside, &session->spool));
-	tg_undo_add(close_spool, &session->spool);
-
-	TG_TRY(tg_events_enable(&session->targets, senders_of(session), &options->cpus,
-				&session->formats));
-	choose_tracer(session);
-	TG_TRY(size_buffers(session));
-	tg_for_each_cpu(cpu, &options->cpus)
-		TG_TRY(tg_spool_add(session->spool, &session->targets, cpu));
-	tg_for_each_cpu(cpu, &others)
-		TG_TRY(tg_spool_add(session->spool, &session->senders, cpu));
-	return NULL;
-}
-
-static struct tg_recording *describe_machine(const struct tg_cpuset *cpus)
-{
-	struct tg_recording *recording = tg_alloc(1, sizeof(*recording));
-
-	*recording = (struct tg_recording){ .exit_status = -1, .pid = -1 };
-	tg_host_describe(recording, cpus);
-	tg_audit_record(cpus, recording);
-	return recording;
 }
 
 /*
@@ -199,24 +152,23 @@ struct tg_error *tg_session_create(const struct tg_session_options *options,
 				   struct tg_session **ret)
 {
 	TG_AUTO(tg_session) *session = tg_alloc(1, sizeof(*session));
-	int lock;
+	struct tg_setup *setup = &session->setup;
 
-	*session = (struct tg_session){ .options = *options, .perf_fd = -1 };
-	if (tg_host_has_only(&options->cpus))
-		warn(session, "%s", "this machine has one CPU, so tracegap itself will disturb it");
-	else
-		TG_TRY(tg_host_step_aside(&options->cpus));
-	TG_TRY(tg_check_starvation());
-	TG_TRY(tg_tracefs_enter(&lock));
-	session->common = describe_machine(&options->cpus);
-	session->perf_fd = hold_perf_hooks();
-
-	struct tg_error *error = set_up(session);
-
-	close(lock);
-	if (!error)
-		*ret = tg_take(session);
-	return error;
+	*session = (struct tg_session){ .setup.options = *options, .perf_fd = -1 };
+	TG_TRY(choose_targets(setup));
+	TG_TRY(tg_tracefs_check());
+	step_aside(session);
+	session->common = describe_machine(setup);
+	TG_TRY(tg_setup_init(setup));
+	if (!options->gentle)
+		session->perf_fd = hold_perf_hooks();
+	tg_event_formats_init(&session->formats, setup->instances);
+	tg_pause_watch_init(&session->pauses, setup);
+	TG_TRY(tg_spool_create(options->spool_beside, &session->spool));
+	TG_TRY(open_buffers(session));
+	describe_setup(session);
+	*ret = tg_take(session);
+	return NULL;
 }
 
 static void forget_window(struct tg_session *session)
@@ -226,15 +178,22 @@ static void forget_window(struct tg_session *session)
 	tg_recording_destroy(tg_take(session->recording));
 	tg_mappings_destroy(session->mappings);
 	tg_survey_destroy(session->survey);
+	tg_census_destroy(session->census);
+}
+
+bool tg_session_end(struct tg_session *session)
+{
+	tg_hurry(false);
+	if (session->spool)
+		tg_spool_destroy(tg_take(session->spool));
+	return tg_setup_deinit(&session->setup);
 }
 
 void tg_session_destroy(struct tg_session *session)
 {
 	forget_window(session);
-	tg_undo_now(&session->spool);
-	tg_undo_now(&session->senders);
-	tg_undo_now(&session->targets);
-	tg_undo_now(session);
+	tg_session_end(session);
+	tg_pause_watch_deinit(&session->pauses);
 	if (session->kallsyms)
 		tg_kallsyms_destroy(session->kallsyms);
 	tg_event_formats_deinit(&session->formats);
@@ -248,11 +207,18 @@ void tg_session_destroy(struct tg_session *session)
 static struct tg_error *empty_buffers(struct tg_session *session)
 {
 	tg_spool_clear(session->spool);
-	if (tracefs_instance_file_clear(session->targets.handle, "trace") < 0 ||
-	    (senders_of(session) &&
-	     tracefs_instance_file_clear(session->senders.handle, "trace") < 0))
-		return tg_error_errno("cannot empty the trace buffers");
+	tg_for_each_instance(instance, &session->setup)
+		if (tracefs_instance_file_clear(instance->handle, "trace") < 0)
+			return tg_error_errno("cannot empty the trace buffers");
 	return NULL;
+}
+
+/* Where the records can hold a user address. */
+static struct tg_cpuset cpus_with_addresses(const struct tg_setup *setup)
+{
+	if (setup->options.gentle && !setup->options.stacks)
+		return (struct tg_cpuset){};
+	return setup->options.stacks ? setup->instances[TG_INSTANCE_STACKS].cpus : setup->targets;
 }
 
 struct tg_error *tg_session_prepare(struct tg_session *session)
@@ -265,11 +231,12 @@ struct tg_error *tg_session_prepare(struct tg_session *session)
 	if (!session->kallsyms)
 		session->kallsyms = tg_kallsyms_create("/proc/kallsyms");
 
-	TG_FREE char *common = tg_recording_encode(session->common);
+	struct tg_cpuset cpus = cpus_with_addresses(&session->setup);
 
-	TG_TRY(tg_recording_decode(common, strlen(common), &session->recording));
-	session->survey = tg_survey_create(&session->formats);
-	session->mappings = tg_mappings_create(&session->options.cpus);
+	session->recording = tg_recording_copy(session->common);
+	session->census = tg_census_create();
+	session->survey = tg_survey_create(&session->formats, session->census);
+	session->mappings = tg_mappings_create(&cpus);
 	session->prepared = true;
 	return NULL;
 }
@@ -278,9 +245,12 @@ struct tg_error *tg_session_open(struct tg_session *session)
 {
 	TG_TRY(tg_session_prepare(session));
 	session->prepared = false;
-	if (senders_of(session))
-		TG_TRY(tg_instance_switch(&session->senders, true));
-	TG_TRY(tg_instance_switch(&session->targets, true));
+	/* A program with more threads than there are CPUs would leave us too little time to drain.
+	 */
+	tg_hurry(true);
+	tg_for_each_instance(instance, &session->setup)
+		TG_TRY(tg_instance_switch(instance, true));
+	tg_pause_watch_start(&session->pauses);
 	session->recording->start_ns = session->peeked_ns = tg_now();
 	return NULL;
 }
@@ -290,12 +260,18 @@ struct tg_recording *tg_session_recording(struct tg_session *session)
 	return session->recording;
 }
 
+void tg_session_poll(struct tg_session *session)
+{
+	tg_pause_watch_check(&session->pauses, session->recording);
+	tg_census_poll(session->census);
+}
+
 struct tg_error *tg_session_drain(struct tg_session *session)
 {
+	tg_session_poll(session);
 	return tg_spool_drain(session->spool);
 }
 
-/* The targets' streams come first, in the order of the recording's CPUs. */
 static size_t count_active_targets(const struct tg_session *session, int64_t since_ns)
 {
 	size_t count = 0;
@@ -316,10 +292,12 @@ struct tg_error *tg_session_close(struct tg_session *session)
 	 */
 	if (!recording->command || recording->exit_status < 0 || recording->cpu_count > 1)
 		tg_host_find_running(recording);
-	TG_TRY(tg_instance_switch(&session->targets, false));
-	if (senders_of(session))
-		TG_TRY(tg_instance_switch(&session->senders, false));
+	tg_pause_watch_check(&session->pauses, recording);
+	tg_for_each_instance(instance, &session->setup)
+		TG_TRY(tg_instance_switch(instance, false));
 	TG_TRY(tg_spool_flush(session->spool));
+	tg_census_update_quotas(session->census);
+	tg_hurry(false);
 
 	struct tg_cpuset online = tg_host_cpus("online");
 
@@ -345,8 +323,7 @@ static struct tg_error *write_window(struct tg_session *session, const char *pat
 	const struct tg_datfile dat = {
 		.recording = session->recording,
 		.spool = session->spool,
-		.targets = &session->targets,
-		.senders = senders_of(session),
+		.setup = &session->setup,
 		.formats = &session->formats,
 		.kallsyms = kallsyms,
 		.task_names = task_names,
@@ -374,6 +351,7 @@ struct tg_error *tg_session_peek(struct tg_session *session, int64_t overlap_ns,
 	recording->start_ns = since_ns > kept_ns ? since_ns : kept_ns;
 	recording->starts_midway = has_forgotten || since_ns > kept_ns;
 	recording->end_ns = tg_now();
+	tg_session_poll(session);
 
 	struct tg_error *error = tg_spool_flush(session->spool);
 

@@ -16,9 +16,15 @@
 #define TG_DRAIN_INTERVAL (10 * TG_MS)
 
 struct tg_session_options {
+	/* The targets. If there are none, every CPU is one, and there is no function tracer. */
 	struct tg_cpuset cpus;
 	bool functions; /* the function tracer, if the kernel allows it */
-	bool senders; /* what other CPUs aim at the targets */
+	bool senders; /* what other CPUs aim at the targets, with its stack */
+	bool others; /* the targets' events on the other CPUs too */
+	/* Patches the least: few events, and no function tracer, kprobes, perf events or resizing.
+	 */
+	bool gentle;
+	bool stacks; /* the kernel's and the user's, wherever a task blocks */
 	bool user_stacks; /* the user address of each event, which places syscalls */
 	int64_t buffer_kb; /* for each target CPU; 0 picks a size */
 	/* Records wait for tg_session_save() in the folder of this file; if NULL, in memory. */
@@ -27,11 +33,17 @@ struct tg_session_options {
 
 struct tg_session;
 
-/* Also moves the calling thread off the target CPUs, for good. The error says what to do. */
+/*
+ * Also moves the calling thread off the target CPUs, for good. The error says what to do. What it
+ * sets up is removed when the process ends, even by SIGKILL.
+ */
 struct tg_error *tg_session_create(const struct tg_session_options *options,
 				   struct tg_session **ret);
 void tg_session_destroy(struct tg_session *session);
 TG_DEFINE_AUTO(tg_session)
+
+/* Removes the set-up, as destroying would. False if the kernel is holding that up. */
+bool tg_session_end(struct tg_session *session);
 
 /* Does the slow part of the next tg_session_open() now, for a caller that must follow it closely.
  */
@@ -40,7 +52,10 @@ struct tg_error *tg_session_prepare(struct tg_session *session);
 /* Forgets the last window, and starts a new one with a new recording. */
 struct tg_error *tg_session_open(struct tg_session *session);
 
-/* Takes the full pages out of the kernel's buffers. Never blocks. */
+/* Notes what the records will not show: pauses, the cgroups of new tasks, and their quotas. */
+void tg_session_poll(struct tg_session *session);
+
+/* Polls, and takes the full pages out of the kernel's buffers. Never blocks. */
 struct tg_error *tg_session_drain(struct tg_session *session);
 
 struct tg_error *tg_session_close(struct tg_session *session);

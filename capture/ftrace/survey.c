@@ -2,22 +2,30 @@
 
 #include <kbuffer.h>
 #include <string.h>
+#include <sys/prctl.h>
+#include <unistd.h>
 
+#include "capture/host/cgroup.h"
 #include "capture/host/host.h"
 #include "capture/host/sysroot.h"
 #include "core/hash.h"
 
 /* These keep the recording's description small, and a cycle of reused pids finite. */
 enum { MAX_PLACES = 65536, MAX_MAPPINGS = 1024, MAX_TASKS = 32768, MAX_GENERATIONS = 64 };
+enum { MAX_KNOWN_TASKS = 1 << 17, COMM_SIZE = 16, USER_FRAMES = 8 };
 
-/* The fields that we read, each in the records of one event. */
-enum role { FAULT_ADDRESS, STACK_ADDRESS, FORKED_PID, EXEC_PID, ROLES };
+/* The fields that we read, by the event that has them. */
+enum role { FAULT, USER_STACK, FORK, MOVE, RENAME, ROLES };
+enum { FIELDS = 2 };
 
-static const char *const role_names[ROLES][2] = {
-	[FAULT_ADDRESS] = { "page_fault_user", "ip" },
-	[STACK_ADDRESS] = { "user_stack", "caller" },
-	[FORKED_PID] = { "sched_process_fork", "child_pid" },
-	[EXEC_PID] = { "sched_process_exec", "pid" },
+static const struct {
+	const char *event, *fields[FIELDS];
+} roles[ROLES] = {
+	[FAULT] = { "page_fault_user", { "ip" } },
+	[USER_STACK] = { "user_stack", { "caller" } },
+	[FORK] = { "task_newtask", { "pid", "clone_flags" } },
+	[MOVE] = { "cgroup_attach_task", { "pid", "dst_path" } },
+	[RENAME] = { "task_rename", { "oldcomm" } },
 };
 
 /* The start of every record. */
@@ -43,12 +51,15 @@ struct task {
 
 struct tg_survey {
 	struct {
-		int type, offset;
-	} fields[ROLES];
+		int type, offsets[FIELDS];
+	} layouts[ROLES];
+	struct tg_census *census;
 	struct kbuffer *reader;
 	int32_t *parents; /* by pid; few of its pages are ever touched */
 	/* In a container: COMMAND's pid as we know it, and as the kernel does. Otherwise 0. */
 	int32_t our_pid, kernel_pid;
+	int64_t exec_ns;
+	char our_comm[COMM_SIZE];
 
 	/* Of the last walk. */
 	struct task *tasks;
@@ -66,7 +77,7 @@ struct walk {
 	int32_t last_pid;
 };
 
-struct tg_survey *tg_survey_create(const struct tg_event_formats *formats)
+struct tg_survey *tg_survey_create(const struct tg_event_formats *formats, struct tg_census *census)
 {
 	struct tg_survey *survey = tg_alloc(1, sizeof(*survey));
 	struct tep_handle *tep = tep_alloc();
@@ -79,13 +90,19 @@ struct tg_survey *tg_survey_create(const struct tg_event_formats *formats)
 		tep_parse_event(tep, formats->list[i].text, strlen(formats->list[i].text),
 				formats->list[i].system);
 	for (size_t role = 0; role < ROLES; role++) {
-		struct tep_event *event = tep_find_event_by_name(tep, NULL, role_names[role][0]);
-		const struct tep_format_field *field =
-			event ? tep_find_field(event, role_names[role][1]) : NULL;
+		struct tep_event *event = tep_find_event_by_name(tep, NULL, roles[role].event);
 
-		survey->fields[role].type = field ? event->id : -1;
-		survey->fields[role].offset = field ? field->offset : 0;
+		for (size_t i = 0; event && i < FIELDS && roles[role].fields[i]; i++) {
+			const struct tep_format_field *field =
+				tep_find_field(event, roles[role].fields[i]);
+
+			survey->layouts[role].offsets[i] = field ? field->offset : 0;
+			event = field ? event : NULL;
+		}
+		survey->layouts[role].type = event ? event->id : -1;
 	}
+	survey->census = census;
+	prctl(PR_GET_NAME, survey->our_comm);
 	tep_free(tep);
 	return survey;
 }
@@ -136,6 +153,8 @@ static void note_place(struct tg_survey *survey, int32_t pid, const char *field)
 	unsigned long address;
 
 	memcpy(&address, field, sizeof(address));
+	if (!address)
+		return;
 	memset(&key, 0, sizeof(key));
 	key.pid = pid;
 	key.address = (int64_t)(address & ~0xfffUL);
@@ -147,19 +166,41 @@ static void note_place(struct tg_survey *survey, int32_t pid, const char *field)
 	HASH_ADD(hh, survey->places, key, sizeof(key), place);
 }
 
-static void note_field(struct tg_survey *survey, enum role role, int32_t pid, const char *field)
+static void note_fields(struct tg_survey *survey, enum role role, int32_t pid, const char *record,
+			int64_t time)
 {
-	int32_t child;
+	const char *first = record + survey->layouts[role].offsets[0];
+	const char *second = record + survey->layouts[role].offsets[1];
+	unsigned long clone_flags;
+	uint32_t location;
+	int32_t other;
 
-	if (role == FAULT_ADDRESS || role == STACK_ADDRESS)
-		note_place(survey, pid, field);
-	if (role == FORKED_PID) {
-		memcpy(&child, field, sizeof(child));
-		survey->parents[child] = pid;
+	memcpy(&other, first, sizeof(other));
+	switch (role) {
+	case FAULT:
+		note_place(survey, pid, first);
+		break;
+	case USER_STACK:
+		for (size_t frame = 0; frame < USER_FRAMES; frame++)
+			note_place(survey, pid, first + frame * sizeof(long));
+		break;
+	case FORK:
+		memcpy(&clone_flags, second, sizeof(clone_flags));
+		survey->parents[other] = pid;
+		tg_census_note_fork(survey->census, time, pid, other, clone_flags);
+		break;
+	case MOVE:
+		memcpy(&location, second, sizeof(location));
+		tg_census_note_move(survey->census, time, other, record + (location & 0xffff));
+		break;
+	default:
+		/* COMMAND is let go as the window opens, and bears our name until its exec. */
+		if (survey->our_pid && (!survey->kernel_pid || time < survey->exec_ns) &&
+		    strncmp(first, survey->our_comm, COMM_SIZE) == 0) {
+			survey->kernel_pid = pid;
+			survey->exec_ns = time;
+		}
 	}
-	/* COMMAND is let go as the window opens, so the first exec is its own. */
-	if (role == EXEC_PID && survey->our_pid && !survey->kernel_pid)
-		survey->kernel_pid = pid;
 }
 
 static void visit_record(struct walk *walk, const char *record, int64_t time)
@@ -179,8 +220,8 @@ static void visit_record(struct walk *walk, const char *record, int64_t time)
 		note_task(survey, common.pid);
 	walk->last_pid = common.pid;
 	for (enum role role = 0; role < ROLES; role++)
-		if (survey->fields[role].type == common.type)
-			note_field(survey, role, common.pid, record + survey->fields[role].offset);
+		if (survey->layouts[role].type == common.type)
+			note_fields(survey, role, common.pid, record, time);
 }
 
 static void visit_pages(void *context, char *pages, size_t size)
@@ -221,36 +262,68 @@ static void name_tasks(struct tg_survey *survey)
 	}
 }
 
-static bool is_listed(const struct tg_recording *recording, int32_t pid)
+/* A flag for each pid; few of its pages are ever touched. The caller frees it. */
+static bool *flag_program(const struct tg_recording *recording)
 {
+	bool *listed = tg_alloc(TG_MAX_PID + 1, sizeof(*listed));
+
 	for (size_t i = 0; i < recording->task_count; i++)
-		if (recording->tasks[i] == pid)
-			return true;
-	return pid == recording->pid;
+		listed[recording->tasks[i]] = true;
+	if (recording->pid > 0)
+		listed[recording->pid] = true;
+	return listed;
 }
 
-static void add_descendants(const struct tg_survey *survey, struct tg_recording *recording)
+static bool belongs(const struct tg_survey *survey, const struct tg_recording *recording,
+		    const bool *listed, int32_t pid)
 {
+	const struct tg_recorded_cgroup *cgroup = tg_recording_cgroup(recording, pid);
+
+	if (recording->cgroup && cgroup && tg_cgroup_contains(recording->cgroup, cgroup->path))
+		return pid != getpid();
+	for (int generation = 0; pid && generation < MAX_GENERATIONS; generation++) {
+		if (listed[pid])
+			return true;
+		pid = survey->parents[pid];
+	}
+	return false;
+}
+
+static void complete_program(const struct tg_survey *survey, struct tg_recording *recording)
+{
+	TG_FREE bool *listed = flag_program(recording);
+
 	for (const struct task *task = survey->tasks; task && recording->task_count < MAX_TASKS;
 	     task = task->hh.next) {
-		int32_t pid = task->pid;
-		int generation = 0;
-
-		while (pid && generation < MAX_GENERATIONS && !is_listed(recording, pid)) {
-			pid = survey->parents[pid];
-			generation++;
-		}
-		if (pid && generation && generation < MAX_GENERATIONS)
-			*tg_append(recording->tasks, recording->task_count) = task->pid;
+		if (listed[task->pid] || !belongs(survey, recording, listed, task->pid))
+			continue;
+		*tg_append(recording->tasks, recording->task_count) = task->pid;
+		listed[task->pid] = true;
 	}
+	/* In a pid namespace, a thread knows itself by another number than the trace does. */
+	for (size_t i = 0; i < recording->region_count; i++)
+		if (recording->regions[i].pid >= 0 &&
+		    (recording->regions[i].pid > TG_MAX_PID || !listed[recording->regions[i].pid]))
+			recording->regions[i].pid = -1;
 }
 
-static struct tg_recorded_cpu *find_target(const struct tg_recording *recording, int cpu)
+static int by_pid(const void *a, const void *b)
 {
-	for (size_t i = 0; i < recording->cpu_count; i++)
-		if (recording->cpus[i].cpu == cpu)
-			return &recording->cpus[i];
-	return NULL;
+	return TG_COMPARE(*(const int32_t *)a, *(const int32_t *)b);
+}
+
+static void describe_tasks(struct tg_survey *survey, struct tg_recording *recording)
+{
+	TG_FREE int32_t *pids = NULL;
+	size_t count = 0;
+
+	for (size_t i = 0; i < recording->task_count; i++)
+		note_task(survey, recording->tasks[i]);
+	for (const struct task *task = survey->tasks; task && count < MAX_KNOWN_TASKS;
+	     task = task->hh.next)
+		*tg_append(pids, count) = task->pid;
+	tg_sort(pids, count, sizeof(*pids), by_pid);
+	tg_census_describe(survey->census, pids, count, recording);
 }
 
 static void name_targets(const struct tg_survey *survey, struct tg_recording *recording)
@@ -273,7 +346,7 @@ struct tg_error *tg_survey_walk(struct tg_survey *survey, const struct tg_spool 
 	for (size_t i = 0; i < spool->stream_count; i++) {
 		const struct tg_stream *stream = &spool->streams[i];
 		struct walk walk = { survey, kallsyms, spool->page_size, recording->start_ns,
-				     find_target(recording, stream->cpu) };
+				     i < recording->cpu_count ? &recording->cpus[i] : NULL };
 
 		TG_TRY(tg_spool_read(spool, stream, recording->start_ns, visit_pages, &walk));
 		if (walk.target)
@@ -281,9 +354,10 @@ struct tg_error *tg_survey_walk(struct tg_survey *survey, const struct tg_spool 
 	}
 	if (!tg_host_has_kernel_pids())
 		recording->pid = survey->kernel_pid ? survey->kernel_pid : -1;
+	describe_tasks(survey, recording);
 	name_tasks(survey);
 	name_targets(survey, recording);
-	add_descendants(survey, recording);
+	complete_program(survey, recording);
 	return NULL;
 }
 
@@ -332,9 +406,12 @@ void tg_survey_add_mappings(const struct tg_survey *survey, struct tg_mappings *
 {
 	if (!survey->our_pid && !tg_host_has_kernel_pids())
 		return;
+
+	TG_FREE bool *listed = flag_program(recording);
+
 	for (const struct place *place = survey->places;
 	     place && recording->mapping_count < MAX_MAPPINGS; place = place->hh.next)
-		if (recording->pid < 0 || is_listed(recording, (int32_t)place->key.pid))
+		if (recording->pid < 0 || listed[place->key.pid])
 			add_place(survey, mappings, &place->key, recording);
 }
 

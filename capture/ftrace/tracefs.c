@@ -4,9 +4,33 @@
 #include <fnmatch.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/mount.h>
 #include <unistd.h>
 
-#include "capture/host/undo.h"
+enum { REMOVAL_TRIES = 100, REMOVAL_PAUSE_US = 30000 };
+
+/* Like the directory that libtracefs is told of, it belongs to the process. */
+static bool mounted_privately;
+
+void tg_tracefs_mount(void)
+{
+	if (mounted_privately || tracefs_tracing_dir_is_mounted(false, NULL) == 1)
+		return;
+
+	/* A mount that is never attached has no place in any namespace, and goes with its file. */
+	int context = fsopen("tracefs", FSOPEN_CLOEXEC);
+
+	if (context < 0)
+		return;
+
+	int root = fsconfig(context, FSCONFIG_CMD_CREATE, NULL, NULL, 0) == 0 ?
+			   fsmount(context, FSMOUNT_CLOEXEC, 0) :
+			   -1;
+	TG_FREE char *path = tg_format("/proc/self/fd/%d", root);
+
+	close(context);
+	mounted_privately = root >= 0 && tracefs_set_tracing_dir(path) == 0;
+}
 
 static struct tg_error *explain_refusal(const char *root)
 {
@@ -33,29 +57,35 @@ static struct tg_error *explain_refusal(const char *root)
 /* A living recorder keeps a file of each instance open, so that this fails with EBUSY. */
 static int remove_if_abandoned(const char *name, void *instances)
 {
-	if (fnmatch("tracegap-+([0-9])?(-senders)", name, FNM_EXTMATCH) == 0)
+	if (fnmatch("tracegap-+([0-9])?(-+([a-z]))", name, FNM_EXTMATCH) == 0)
 		unlinkat(*(int *)instances, name, AT_REMOVEDIR);
 	return 0;
 }
 
+struct tg_error *tg_tracefs_check(void)
+{
+	/* Most calls of libtracefs would mount it, and leave it so. */
+	if (!mounted_privately && tracefs_tracing_dir_is_mounted(false, NULL) != 1)
+		return tg_error(
+			TG_ERR_HOST,
+			"tracefs is not mounted%s\n"
+			"Run `sudo mount -t tracefs tracefs /sys/kernel/tracing`. If that "
+			"fails, this is a container without the privilege, or the kernel was "
+			"built without CONFIG_FTRACE.",
+			geteuid() ? ", and only root can trace" : "");
+
+	TG_FREE char *path = tg_format("%s/instances", tracefs_tracing_dir());
+
+	return eaccess(path, W_OK) < 0 ? explain_refusal(tracefs_tracing_dir()) : NULL;
+}
+
 static struct tg_error *take_lock(int *lock)
 {
-	const char *root;
+	TG_FREE char *path = tg_format("%s/instances", tracefs_tracing_dir());
 
-	/* Most calls of libtracefs would mount it, and leave it so. */
-	if (tracefs_tracing_dir_is_mounted(false, &root) != 1)
-		return tg_error(TG_ERR_HOST,
-				"tracefs is not mounted\n"
-				"Run `sudo mount -t tracefs tracefs /sys/kernel/tracing`. If that "
-				"fails, the kernel was built without CONFIG_FTRACE.");
-
-	TG_FREE char *path = tg_format("%s/instances", root);
-
-	if (eaccess(path, W_OK) < 0)
-		return explain_refusal(root);
 	*lock = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	if (*lock < 0)
-		return explain_refusal(root);
+		return explain_refusal(tracefs_tracing_dir());
 	flock(*lock, LOCK_EX);
 	return NULL;
 }
@@ -83,16 +113,16 @@ struct tg_error *tg_tracefs_enter(int *lock)
 	return NULL;
 }
 
-void tg_probe_add(const char *name, const char *definition)
+void tg_probe_add(const char *name, pid_t owner, const char *definition)
 {
 	TG_FREE char *line =
-		tg_format("p:" TG_PROBE_SYSTEM "/tracegap_%s_%d %s", name, getpid(), definition);
+		tg_format("p:" TG_PROBE_SYSTEM "/tracegap_%s_%d %s", name, owner, definition);
 
 	/* Writing in place of appending would delete everyone's probes. */
 	tracefs_instance_file_append(NULL, "kprobe_events", line);
 }
 
-void tg_probes_remove(void *unused)
+void tg_probes_remove(void)
 {
 	int lock = -1;
 	TG_AUTO(tg_error) *error = take_lock(&lock);
@@ -103,32 +133,60 @@ void tg_probes_remove(void *unused)
 	close(lock);
 }
 
-static void remove_instance(void *context)
+static char *name_of(const struct tg_instance *instance)
 {
-	struct tg_instance *instance = context;
-
-	if (instance->switch_fd >= 0)
-		close(instance->switch_fd);
-	tracefs_instance_destroy(instance->handle);
-	tracefs_instance_free(tg_take(instance->handle));
+	return tg_format("tracegap-%d%s%s", instance->owner, instance->role ? "-" : "",
+			 instance->role ? instance->role : "");
 }
 
-struct tg_error *tg_instance_init(struct tg_instance *instance, const char *suffix)
+static struct tg_error *adopt(struct tg_instance *instance, struct tracefs_instance *handle)
 {
-	TG_FREE char *name = tg_format("tracegap-%d%s", getpid(), suffix);
+	instance->handle = handle;
+	instance->switch_fd =
+		handle ? tracefs_instance_file_open(handle, "tracing_on", O_RDWR | O_CLOEXEC) : -1;
+	return instance->switch_fd < 0 ? explain_refusal(tracefs_tracing_dir()) : NULL;
+}
+
+struct tg_error *tg_instance_create(struct tg_instance *instance)
+{
+	TG_FREE char *name = name_of(instance);
 
 	if (tracefs_instance_exists(name))
 		return tg_error(TG_ERR_HOST, "the tracing instance %s is in use by another process",
 				name);
-	instance->handle = tracefs_instance_create(name);
-	if (!instance->handle)
-		return explain_refusal(tracefs_tracing_dir());
-	instance->switch_fd =
-		tracefs_instance_file_open(instance->handle, "tracing_on", O_WRONLY | O_CLOEXEC);
-	tg_undo_add(remove_instance, instance);
-	if (instance->switch_fd < 0)
-		return explain_refusal(tracefs_tracing_dir());
+	TG_TRY(adopt(instance, tracefs_instance_create(name)));
 	return tg_instance_switch(instance, false);
+}
+
+void tg_instance_remove(struct tg_instance *instance)
+{
+	if (!instance->handle)
+		return;
+
+	TG_FREE char *name = name_of(instance);
+	TG_FREE char *path = tg_format("%s/instances/%s", tracefs_tracing_dir(), name);
+
+	tg_error_destroy(tg_instance_switch(instance, false));
+	tg_instance_close(instance);
+	/* A recorder that was killed may still be closing its files. */
+	for (int i = 0; i < REMOVAL_TRIES && rmdir(path) < 0 && errno == EBUSY; i++)
+		usleep(REMOVAL_PAUSE_US);
+}
+
+struct tg_error *tg_instance_open(struct tg_instance *instance)
+{
+	TG_FREE char *name = name_of(instance);
+
+	return adopt(instance, tracefs_instance_alloc(NULL, name));
+}
+
+void tg_instance_close(struct tg_instance *instance)
+{
+	if (!instance->handle)
+		return;
+	if (instance->switch_fd >= 0)
+		close(instance->switch_fd);
+	tracefs_instance_free(tg_take(instance->handle));
 }
 
 struct tg_error *tg_instance_write(const struct tg_instance *instance, const char *file,
@@ -144,4 +202,11 @@ struct tg_error *tg_instance_switch(const struct tg_instance *instance, bool on)
 	if (write(instance->switch_fd, on ? "1" : "0", 1) < 0)
 		return tg_error_errno("cannot switch tracing %s", on ? "on" : "off");
 	return NULL;
+}
+
+bool tg_instance_is_on(const struct tg_instance *instance)
+{
+	char state;
+
+	return pread(instance->switch_fd, &state, 1, 0) == 1 && state == '1';
 }

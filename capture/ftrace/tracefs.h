@@ -4,35 +4,49 @@
 #include <stdbool.h>
 #include <tracefs.h>
 
-#include "core/error.h"
+#include "core/cpuset.h"
 
 /* The event system of our kprobes. */
 #define TG_PROBE_SYSTEM "tracegap"
 
+/* If tracefs is not mounted, mounts it where only this process sees it, and until that ends. */
+void tg_tracefs_mount(void);
+
+/* Fails, saying what to do, unless we may trace. Nothing else here works before it has passed. */
+struct tg_error *tg_tracefs_check(void);
+
 /*
- * Fails, saying what to do, unless we may trace. Otherwise it removes what killed recorders left,
- * and keeps other recorders from doing so until *lock is closed. By then each new kprobe must be
- * enabled: being in use is what tells a living recorder's from a dead one's.
+ * Removes what killed recorders left, and keeps other recorders from doing so until *lock is
+ * closed. By then each new kprobe must be enabled: being in use is what tells a living recorder's
+ * from a dead one's.
  */
 struct tg_error *tg_tracefs_enter(int *lock);
 
 struct tg_instance {
-	struct tracefs_instance *handle;
+	/* Called tracegap-OWNER, or tracegap-OWNER-ROLE. */
+	pid_t owner;
+	const char *role;
+	struct tg_cpuset cpus; /* that it records */
+	struct tracefs_instance *handle; /* NULL while it is not open */
 	/* Its tracing_on. While that is open, the kernel refuses to remove the instance. */
 	int switch_fd;
 };
 
-/*
- * Makes an instance that is switched off; the suffix tells a process's instances apart.
- * tg_undo_now(instance) removes it, also after a failure, once its buffers are closed.
- */
-struct tg_error *tg_instance_init(struct tg_instance *instance, const char *suffix);
+/* Makes the instance, opens it and switches it off. Remove it also if this fails. */
+struct tg_error *tg_instance_create(struct tg_instance *instance);
+void tg_instance_remove(struct tg_instance *instance);
+
+/* For one that another process made. */
+struct tg_error *tg_instance_open(struct tg_instance *instance);
+void tg_instance_close(struct tg_instance *instance);
+
 struct tg_error *tg_instance_write(const struct tg_instance *instance, const char *file,
 				   const char *value);
 struct tg_error *tg_instance_switch(const struct tg_instance *instance, bool on);
+bool tg_instance_is_on(const struct tg_instance *instance);
 
-/* Adds the kprobe event tracegap_NAME_PID, if the kernel lets us. */
-void tg_probe_add(const char *name, const char *definition);
+/* Adds the kprobe event tracegap_NAME_OWNER, if the kernel lets us. */
+void tg_probe_add(const char *name, pid_t owner, const char *definition);
 
-/* Removes each kprobe of a recorder that no instance has enabled. For tg_undo_add(). */
-void tg_probes_remove(void *unused);
+/* Removes each kprobe of a recorder that no instance has enabled. */
+void tg_probes_remove(void);

@@ -12,6 +12,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "capture/host/keeper.h"
+#include "capture/host/placement.h"
 #include "capture/host/signals.h"
 #include "capture/host/sysroot.h"
 #include "core/time.h"
@@ -19,22 +21,6 @@
 enum { NOT_STARTED = 125, NOT_EXECUTABLE = 126, NOT_FOUND = 127, SIGNALLED = 128 };
 
 #define MAX_MESSAGE 1024
-
-struct tg_error *tg_pin(const struct tg_cpuset *cpus)
-{
-	TG_FREE char *list = tg_cpuset_format_list(cpus);
-	cpu_set_t wanted[TG_MAX_CPUS / CPU_SETSIZE] = {}, granted[ARRAY_SIZE(wanted)] = {};
-
-	tg_for_each_cpu(cpu, cpus)
-		CPU_SET_S((size_t)cpu, sizeof(wanted), wanted);
-	/* The kernel silently leaves out the CPUs that we may not use, unless none is left. */
-	if (sched_setaffinity(0, sizeof(wanted), wanted) < 0 ||
-	    sched_getaffinity(0, sizeof(granted), granted) < 0 ||
-	    !CPU_EQUAL_S(sizeof(wanted), wanted, granted))
-		return tg_error(TG_ERR_HOST,
-				"cannot run on CPU %s: it is offline or outside our cpuset", list);
-	return NULL;
-}
 
 static struct tg_error *become(const char *name)
 {
@@ -73,10 +59,12 @@ static struct tg_error *prepare(const struct tg_child_options *options, int gate
 	const struct sched_param priority = { .sched_priority = options->rt_priority };
 	const unsigned long query = 0xffffffff;
 
-	if (options->cpus)
-		TG_TRY(tg_pin(options->cpus));
+	/* First, since another real-time task may be holding its CPU. */
 	if (options->rt_priority && sched_setscheduler(0, SCHED_FIFO, &priority) < 0)
 		return tg_error_errno("cannot take real-time priority %d", options->rt_priority);
+	tg_step_back();
+	if (options->cpus)
+		TG_TRY(tg_pin_child(options->cpus));
 	if (options->no_aslr &&
 	    personality((unsigned long)personality(query) | ADDR_NO_RANDOMIZE) < 0)
 		return tg_error_errno("cannot turn off address randomization");
@@ -135,6 +123,14 @@ struct tg_error *tg_child_create(const struct tg_child_options *options, struct 
 	close(ends[1]);
 	if (child->pid < 0)
 		return tg_error_errno("cannot start %s", options->argv[0]);
+	if (!tg_await_child(child->pid, child->gate)) {
+		tg_kill_starved(child->pid);
+		return tg_error(
+			TG_ERR_HOST,
+			"%s gets no turn on its CPU: a real-time task lets nothing else run "
+			"there\nChoose another CPU, or a higher priority with --rt.",
+			options->argv[0]);
+	}
 	if (!hear(child->gate, 0, message) || *message) {
 		waitpid(child->pid, NULL, 0);
 		return tg_error(TG_ERR_HOST, "%s",

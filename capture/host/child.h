@@ -8,7 +8,7 @@
 
 struct tg_child_options {
 	char *const *argv; /* ends in NULL */
-	const struct tg_cpuset *cpus; /* NULL leaves it unpinned */
+	const struct tg_cpuset *cpus; /* NULL leaves it those that tracegap was started with */
 	int rt_priority; /* of SCHED_FIFO; 0 leaves the policy alone */
 	bool no_aslr;
 	const char *user; /* or NULL */
@@ -44,6 +44,3 @@ bool tg_child_wait(struct tg_child *child, int64_t timeout_ns);
 /* A child that is still at the gate ends without running COMMAND; one that runs is left running. */
 void tg_child_destroy(struct tg_child *child);
 TG_DEFINE_AUTO(tg_child)
-
-/* Confines the calling thread to the CPUs. Fails unless it may use all of them. */
-struct tg_error *tg_pin(const struct tg_cpuset *cpus);

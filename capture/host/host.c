@@ -1,12 +1,11 @@
 #include "capture/host/host.h"
 
-#include <sched.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/utsname.h>
+#include <unistd.h>
 
-#include "capture/host/child.h"
 #include "capture/host/sysroot.h"
 
 struct tg_cpuset tg_host_cpus(const char *name)
@@ -16,65 +15,6 @@ struct tg_cpuset tg_host_cpus(const char *name)
 
 	tg_sysroot_list("", path, &cpus);
 	return cpus;
-}
-
-/* Takes some CPUs out of a set, unless that would leave none. */
-static void avoid(struct tg_cpuset *set, struct tg_cpuset unwanted)
-{
-	struct tg_cpuset rest = *set;
-
-	tg_for_each_cpu(cpu, &unwanted)
-		tg_cpuset_remove(&rest, cpu);
-	if (tg_cpuset_count(&rest))
-		*set = rest;
-}
-
-/* Those of the CPUs that the calling thread's affinity leaves out. */
-static struct tg_cpuset forbidden(struct tg_cpuset cpus)
-{
-	cpu_set_t allowed[TG_MAX_CPUS / CPU_SETSIZE] = {};
-
-	sched_getaffinity(0, sizeof(allowed), allowed);
-	tg_for_each_cpu(cpu, &cpus)
-		if (CPU_ISSET_S((size_t)cpu, sizeof(allowed), allowed))
-			tg_cpuset_remove(&cpus, cpu);
-	return cpus;
-}
-
-bool tg_host_has_only(const struct tg_cpuset *cpus)
-{
-	struct tg_cpuset online = tg_host_cpus("online");
-
-	return tg_cpuset_count(cpus) == 1 && memcmp(cpus, &online, sizeof(online)) == 0;
-}
-
-struct tg_error *tg_host_step_aside(const struct tg_cpuset *targets)
-{
-	struct tg_cpuset rest = tg_host_cpus("online");
-	TG_FREE char *online = tg_cpuset_format_list(&rest);
-
-	tg_for_each_cpu(cpu, targets) {
-		if (!tg_cpuset_has(&rest, cpu))
-			return tg_error(TG_ERR_HOST, "CPU %d is not online; this machine has %s",
-					cpu, online);
-		tg_cpuset_remove(&rest, cpu);
-	}
-	if (!tg_cpuset_count(&rest))
-		return tg_error(TG_ERR_HOST,
-				"tracegap needs a CPU to itself: leave one of %s out of -c",
-				online);
-	avoid(&rest, forbidden(rest));
-	avoid(&rest, tg_host_cpus("nohz_full"));
-	avoid(&rest, tg_host_cpus("isolated"));
-	tg_for_each_cpu(cpu, targets) {
-		TG_FREE char *siblings = tg_format("cpu%d/topology/thread_siblings_list", cpu);
-
-		avoid(&rest, tg_host_cpus(siblings));
-	}
-
-	struct tg_error *error = tg_pin(&rest);
-
-	return error ? tg_error_at(error, "tracegap needs a CPU besides those of -c") : NULL;
 }
 
 /* Only the first entry is read: on older kernels each one interrupts its CPU for the frequency. */
@@ -122,20 +62,6 @@ void tg_host_describe(struct tg_recording *recording, const struct tg_cpuset *ta
 		};
 }
 
-enum { STATE_FIELD = 3, PROCESSOR_FIELD = 39, RT_PRIORITY_FIELD };
-
-/* A field of a task's stat file if the task is runnable, or -1. */
-static int field_if_runnable(const char *stat, int wanted)
-{
-	const char *space = strrchr(stat, ')');
-
-	if (!space++ || strncmp(space, " R", 2) != 0)
-		return -1;
-	for (int field = STATE_FIELD; space && field < wanted; field++)
-		space = strchr(space + 1, ' ');
-	return space ? (int)strtol(space, NULL, 10) : -1;
-}
-
 void tg_host_find_running(struct tg_recording *recording)
 {
 	TG_AUTO(tg_paths) *tasks = tg_sysroot_glob("", "/proc/[0-9]*/task/*");
@@ -146,7 +72,8 @@ void tg_host_find_running(struct tg_recording *recording)
 		recording->cpus[i].pid = 0;
 	for (size_t i = 0; i < tasks->count; i++) {
 		TG_FREE char *stat = tg_sysroot_read("", "%s/stat", tasks->paths[i]);
-		int cpu = stat ? field_if_runnable(stat, PROCESSOR_FIELD) : -1;
+		int cpu = tg_stat_is_runnable(stat) ? (int)tg_stat_field(stat, TG_STAT_PROCESSOR) :
+						      -1;
 
 		for (size_t j = 0; stat && j < recording->cpu_count; j++) {
 			int32_t *pid = &recording->cpus[j].pid;
@@ -157,26 +84,12 @@ void tg_host_find_running(struct tg_recording *recording)
 	}
 }
 
-struct tg_cpuset tg_host_real_time_cpus(void)
-{
-	TG_AUTO(tg_paths) *tasks = tg_sysroot_glob("", "/proc/[0-9]*/task/*");
-	struct tg_cpuset cpus = {};
-
-	for (size_t i = 0; i < tasks->count; i++) {
-		TG_FREE char *stat = tg_sysroot_read("", "%s/stat", tasks->paths[i]);
-
-		if (stat && field_if_runnable(stat, RT_PRIORITY_FIELD) > 0)
-			tg_cpuset_add(&cpus, field_if_runnable(stat, PROCESSOR_FIELD));
-	}
-	return cpus;
-}
-
 void tg_host_add_family(struct tg_recording *recording, int32_t pid)
 {
 	TG_FREE char *pattern = tg_format("/proc/%d/task/*", pid);
 	TG_AUTO(tg_paths) *threads = tg_sysroot_glob("", pattern);
 
-	for (size_t i = 0; i < threads->count; i++) {
+	for (size_t i = 0; pid != getpid() && i < threads->count; i++) {
 		TG_FREE char *children = tg_sysroot_read("", "%s/children", threads->paths[i]);
 		long child;
 

@@ -7,20 +7,11 @@
 /* A list under /sys/devices/system/cpu, such as "online". Empty if it cannot be read. */
 struct tg_cpuset tg_host_cpus(const char *name);
 
-/* Whether the set is one CPU, and the machine has no other online. */
-bool tg_host_has_only(const struct tg_cpuset *cpus);
-
-/* Moves the calling thread to where it is least in the targets' way. */
-struct tg_error *tg_host_step_aside(const struct tg_cpuset *targets);
-
 /* Fills in the kernel, the machine and the CPUs, whose tasks are not known yet. */
 void tg_host_describe(struct tg_recording *recording, const struct tg_cpuset *targets);
 
 /* Sets the pid of each of the recording's CPUs to what runs there now, if that is clear. */
 void tg_host_find_running(struct tg_recording *recording);
-
-/* The CPUs on which a real-time task is runnable just now. */
-struct tg_cpuset tg_host_real_time_cpus(void);
 
 /* Adds the threads and descendants of a process to the recording's tasks. */
 void tg_host_add_family(struct tg_recording *recording, int32_t pid);

@@ -79,6 +79,17 @@ struct tg_signal tg_signals_wait(int64_t timeout_ns)
 	return (struct tg_signal){};
 }
 
+int tg_signals_pending_stop(void)
+{
+	sigset_t pending;
+
+	sigpending(&pending);
+	for (size_t i = 0; i < ARRAY_SIZE(held_signals); i++)
+		if (held_signals[i].stops && sigismember(&pending, held_signals[i].number))
+			return held_signals[i].number;
+	return 0;
+}
+
 int64_t tg_now(void)
 {
 	struct timespec now;

@@ -27,5 +27,8 @@ void tg_signals_release(void);
 /* Sleeps until a held signal comes, or for timeout_ns. */
 struct tg_signal tg_signals_wait(int64_t timeout_ns);
 
+/* The number of a held signal that stops us and has yet to be waited for, or 0. */
+int tg_signals_pending_stop(void);
+
 /* CLOCK_MONOTONIC, which is also the clock of a recording. */
 int64_t tg_now(void);

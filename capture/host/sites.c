@@ -64,16 +64,14 @@ static void name_site(struct tg_site *site, const struct tg_mapping *mapping, st
 		site->file = tg_names_get(names, source);
 }
 
-static void name_cause(const struct tg_recording *recording, int32_t pid, struct tg_cause *cause,
-		       struct file *files, struct tg_names *names)
+static void name_sites(const struct tg_recording *recording, int32_t pid, struct tg_site *sites,
+		       size_t count, struct file *files, struct tg_names *names)
 {
-	for (size_t i = 0; i < cause->site_count; i++) {
-		const struct tg_mapping *mapping =
-			find_mapping(recording, pid, cause->sites[i].address);
+	for (size_t i = 0; i < count; i++) {
+		const struct tg_mapping *mapping = find_mapping(recording, pid, sites[i].address);
 
 		if (mapping)
-			name_site(&cause->sites[i], mapping, &files[mapping - recording->mappings],
-				  names);
+			name_site(&sites[i], mapping, &files[mapping - recording->mappings], names);
 	}
 }
 
@@ -86,11 +84,15 @@ void tg_sites_name(struct tg_analysis *analysis, struct tg_names *names)
 
 	TG_FREE struct file *files = tg_alloc(recording->mapping_count, sizeof(*files));
 
-	for (size_t i = 0; i < analysis->result_count; i++) {
+	for (size_t i = 0; i < analysis->result_count || i < analysis->stored_results; i++) {
 		struct tg_result *result = &analysis->results[i];
 
 		for (size_t j = 0; j < result->cause_count; j++)
-			name_cause(recording, result->pid, &result->causes[j], files, names);
+			name_sites(recording, result->pid, result->causes[j].sites,
+				   result->causes[j].site_count, files, names);
+		for (size_t j = 0; j < result->wait_count; j++)
+			name_sites(recording, result->pid, result->waits[j].sites,
+				   result->waits[j].site_count, files, names);
 	}
 	for (size_t i = 0; i < recording->mapping_count; i++)
 		if (files[i].symbols)

@@ -118,3 +118,27 @@ void tg_paths_destroy(struct tg_paths *paths)
 	free(paths->paths);
 	free(paths);
 }
+
+/* The space before the third field. The second is the task's name, which may hold anything. */
+static const char *after_name(const char *stat)
+{
+	const char *end = stat ? strrchr(stat, ')') : NULL;
+
+	return end && end[1] ? end + 1 : NULL;
+}
+
+int64_t tg_stat_field(const char *stat, enum tg_stat_field field)
+{
+	const char *space = after_name(stat);
+
+	for (unsigned int at = 3; space && at < field; at++)
+		space = strchr(space + 1, ' ');
+	return space ? strtoll(space, NULL, 10) : TG_UNKNOWN;
+}
+
+bool tg_stat_is_runnable(const char *stat)
+{
+	const char *space = after_name(stat);
+
+	return space && space[1] == 'R';
+}

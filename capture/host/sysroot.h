@@ -25,3 +25,10 @@ struct tg_paths {
 struct tg_paths *tg_sysroot_glob(const char *root, const char *pattern);
 void tg_paths_destroy(struct tg_paths *paths);
 TG_DEFINE_AUTO(tg_paths)
+
+/* The fields of /proc/PID/stat, as proc(5) numbers them. A real-time priority is negative. */
+enum tg_stat_field { TG_STAT_PRIORITY = 18, TG_STAT_START_TIME = 22, TG_STAT_PROCESSOR = 39 };
+
+/* These take that file's text, or NULL. A field that is missing is TG_UNKNOWN. */
+int64_t tg_stat_field(const char *stat, enum tg_stat_field field);
+bool tg_stat_is_runnable(const char *stat);

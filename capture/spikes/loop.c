@@ -5,7 +5,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-#include "capture/host/child.h"
+#include "capture/host/placement.h"
 #include "capture/host/signals.h"
 #include "capture/spikes/stalls.h"
 
@@ -117,7 +117,7 @@ struct tg_error *tg_loop_run(struct tg_loop *loop, const struct tg_loop_options 
 	struct tg_stall_counters counters;
 
 	tg_cpuset_add(&cpus, options->cpu);
-	TG_TRY(tg_pin(&cpus));
+	TG_TRY(tg_pin_child(&cpus));
 	tg_stall_counters_init(&counters, options->cpu);
 
 	int64_t least = rehearse(loop, options->fence);

@@ -10,7 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "capture/host/host.h"
+#include "capture/host/placement.h"
 
 /* Anchors that are closer would give a poor rate. */
 #define MIN_BASELINE (5 * TG_MS)
@@ -74,7 +74,7 @@ struct tg_error *tg_stopwatch_start(const struct tg_loop_options *options, const
 		tg_out_of_memory();
 
 	tg_cpuset_add(&cpus, options->cpu);
-	TG_AUTO(tg_error) *no_room = tg_host_step_aside(&cpus);
+	TG_AUTO(tg_error) *no_room = tg_step_aside(&cpus);
 
 	stopwatch->crowded = no_room;
 	stopwatch->origin = stopwatch->older = stopwatch->newer = tg_anchor_now();

@@ -2,27 +2,38 @@ tracegap-record(1)
 
 # NAME
 
-tracegap-record - trace a program on its CPU, and say what disturbed it
+tracegap-record - trace a program, and say what delayed it
 
 # SYNOPSIS
 
-*tracegap record* *-c* _CPUS_ [_OPTION_...] *--* _COMMAND_ [_ARG_...]
+*tracegap record* [*-c* _CPUS_] [_OPTION_...] *--* _COMMAND_ [_ARG_...]
 
-*tracegap record* *-c* _CPUS_ [*-p* _PID_] *-d* _DURATION_ [_OPTION_...]
+*tracegap record* [*-c* _CPUS_] [_OPTION_...] *-p* _PID_|*--cgroup* _PATH_|*--unit* _NAME_
+
+*tracegap record* *-c* _CPUS_ *-d* _DURATION_ [_OPTION_...]
 
 # DESCRIPTION
 
-Pins _COMMAND_ to _CPUS_, traces those CPUs while it runs, saves the trace and
-prints the report on standard error. _COMMAND_ keeps its standard input and
-output. Without a _COMMAND_, it watches what runs there already. With several
-CPUs there is a report for each.
+Traces _COMMAND_, or a program that runs already, saves the trace and prints the
+report on standard error. _COMMAND_ keeps its standard input and output.
 
-It needs root, a mounted tracefs, and one CPU besides _CPUS_ for itself.
+Without *-c* it pins nothing, and follows the program over all CPUs with events
+only. With *-c* it pins _COMMAND_ to _CPUS_, adds the function tracer there, and
+runs on another CPU itself, so as to add no interruption.
+
+Tracing needs root. If tracefs is not mounted, tracegap mounts it where nobody
+else sees it. Before it attaches to what runs already, it says what that costs.
 
 # OPTIONS
 
 *-c*, *--cpu* _CPUS_
-	The CPUs to trace, such as *3* or *2,4-7*. _COMMAND_ may run on any of them.
+	The CPUs to trace, such as *3* or *2,4-7*. _COMMAND_ may run on any of them,
+	and joins their cpuset partition if they are in one. With several CPUs the
+	JSON has a line for each. If they are all that there are, tracegap shows in
+	the report, and on more than one it leaves out the function tracer.
+
+*--no-pin*
+	Leave _COMMAND_ the CPUs that tracegap was started with, in spite of *-c*.
 
 *-d*, *--duration* _DURATION_
 	Stop after this long, such as *10s*. A _COMMAND_ that is still running then
@@ -31,6 +42,13 @@ It needs root, a mounted tracefs, and one CPU besides _CPUS_ for itself.
 *-p*, *--pid* _PID_
 	Report on this running process, its threads and its children, and stop when
 	it ends. Its affinity is left alone.
+
+*--cgroup* _PATH_
+	The same for all processes in and below a cgroup of version 2, until none is
+	left. _PATH_ is as in _/proc/PID/cgroup_, or begins with _/sys/fs/cgroup_.
+
+*--unit* _NAME_
+	The same for the cgroup of a systemd unit. *.service* may be left out.
 
 *--stop-over* _DURATION_
 	Keep only the last 32 MiB of records, in memory, and stop at the first
@@ -44,6 +62,15 @@ It needs root, a mounted tracefs, and one CPU besides _CPUS_ for itself.
 
 *--user* _NAME_
 	Run _COMMAND_ as this user, with that user's groups, HOME, USER and LOGNAME.
+
+*--gentle*
+	Patch the kernel and slow the program as little as possible: only switches,
+	wake-ups, interrupts and hrtimers, and no counters unless *-e* is given.
+	Syscalls and faults then count as user time, and waits have no names.
+
+*--stacks*
+	Also record the kernel and the user stack wherever a task blocks. A user
+	stack goes past its first function only in code with frame pointers.
 
 *--no-functions*
 	Record events only. The report has no call trees, but its durations are
@@ -59,8 +86,8 @@ It needs root, a mounted tracefs, and one CPU besides _CPUS_ for itself.
 
 *--buffer-size* _SIZE_
 	The kernel's buffer for each of _CPUS_, such as *512K*, *64M* or *1G*. The
-	default is 32M, or 8M for events only, and less if that would take over a
-	sixteenth of memory. A report on a trace that lost records names a size.
+	default is 32M, or 16M for events only, and less if all would take over 1G or
+	a sixteenth of memory. A report on a trace that lost records names a size.
 
 *-e*, *--event* _NAME_[*,*_NAME_...]
 	Count these events besides cycles, instructions, faults and switches: a
@@ -84,6 +111,10 @@ It needs root, a mounted tracefs, and one CPU besides _CPUS_ for itself.
 *--expected* _DURATION_
 	The normal run time. The verdict says what share of the excess the kernel
 	explains.
+
+*--fail-over* _LIMIT_
+	Exit 1 if _COMMAND_ succeeded and the report trips the limit, as in
+	*tracegap-report*(1).
 
 *-v*, *--verbose*
 	Do not shorten the text to one screen.
@@ -142,18 +173,21 @@ The format of a series is *text*, *markdown* or *json*. Its JSON has:
 
 SIGINT, SIGTERM, SIGHUP and SIGQUIT end the recording, which is saved and
 reported. They reach _COMMAND_ too, as do SIGUSR1 and SIGUSR2. tracegap ends
-when _COMMAND_ does.
+when _COMMAND_ does, or two seconds after one more signal. After SIGKILL its
+process *tg-keeper* removes the tracing.
 
 # EXIT STATUS
 
 That of _COMMAND_: 128+_N_ if signal _N_ ended it, 126 if it cannot be run and
-127 if it was not found. 0 without a _COMMAND_. 2 for bad usage, and 125 if
-tracegap itself fails. A run that saves no trace leaves an earlier _FILE_ as it
+127 if it was not found. 0 without a _COMMAND_. 1 for *--fail-over*, 2 for bad
+usage, and 125 if tracegap itself fails. A run that saves no trace leaves an earlier _FILE_ as it
 was.
 
 # EXAMPLES
 
 ```
+sudo tracegap record -- ./a.out
+sudo tracegap record --unit nginx -d 10s --gentle
 sudo tracegap record -c 3 --expected 164ms --user "$USER" -- ./a.out
 sudo tracegap record -c 3 --warmup 2 --until-slower 5% -o run.dat -- ./a.out
 sudo tracegap record -c 2-3 -d 10s

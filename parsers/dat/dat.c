@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "core/escape.h"
+#include "parsers/dat/pauses.h"
 #include "parsers/dat/stream.h"
 #include "parsers/io/ahead.h"
 #include "parsers/io/merge.h"
@@ -26,7 +27,7 @@ struct dat {
 	/* The index of each stream's buffer. */
 	uint8_t *stream_buffers;
 	char *clock_warning;
-	char *warnings[5];
+	char *warnings[6];
 };
 
 /* A recent record, and the buffers that have shown it. */
@@ -222,6 +223,7 @@ static void gather_input(struct dat *dat)
 		return;
 
 	const char *names_warning = tg_raw_names_warning(&pass->decoder->names);
+	char *pauses_warning = tg_pauses_warning(layout->recording);
 
 	while (input->warning_count)
 		free(dat->warnings[--input->warning_count]);
@@ -237,6 +239,8 @@ static void gather_input(struct dat *dat)
 	else if (pass->faults)
 		dat->warnings[input->warning_count++] =
 			tg_format("Records are missing: %s.", pass->first_fault->message);
+	if (pauses_warning)
+		dat->warnings[input->warning_count++] = pauses_warning;
 	if (dat->clock_warning)
 		dat->warnings[input->warning_count++] = tg_strdup(dat->clock_warning);
 	if (names_warning)
@@ -310,6 +314,8 @@ struct tg_error *tg_dat_open(const struct tg_file *file, struct tg_names *names,
 		TG_TRY(open_text(dat->text, names, jobs, &dat->events));
 	} else {
 		TG_TRY(open_streams(dat));
+		if (layout->recording && layout->recording->pause_count)
+			dat->events = tg_pauses_create(dat->events, layout->recording);
 	}
 	gather_input(dat);
 	if (!dat->text && jobs != 1)

@@ -66,18 +66,35 @@ sigterm_reaches_the_command() {
 }
 check sigterm_reaches_the_command 6.12rt
 
-sigkill_then_a_new_run() {
+is_as_before() {
+	tracefs_state | cmp -s before -
+}
+
+sigkill_leaves_nothing() {
+	note_tracefs
+	set -m
+	"${record[@]}" -d 60s &
+	wait_until_recording $!
+	kill -KILL -- "-$!"
+	expect_status 137 wait $!
+	wait_for is_as_before
+	[[ $(echo tracegap*) == 'tracegap*' ]]
+}
+check sigkill_leaves_nothing 6.1 new
+
+sigkill_of_the_keeper_too() {
+	local keeper
 	note_tracefs
 	"${record[@]}" -d 60s &
 	wait_until_recording $!
-	kill -KILL $!
+	keeper=$(pgrep -P $! tg-keeper)
+	kill -KILL "$keeper" $!
 	expect_status 137 wait $!
 	[[ -d $tracing/instances/tracegap-$! ]]
 	"${record[@]}" -- true
 	expect_tracefs_as_before
-	[[ $(echo tracegap*) == tracegap.dat ]]
 }
-check sigkill_then_a_new_run 6.1
+check sigkill_of_the_keeper_too 6.1
 
 two_recorders() {
 	note_tracefs
@@ -132,10 +149,12 @@ check command_forks_a_daemon 6.12
 refusals_say_what_to_do() {
 	expect_status 125 setpriv --reuid 65534 "${record[@]}" -- true 2>text
 	expect_text text sudo
-	expect_status 125 unshare -m bash -c "umount $tracing; ${record[*]} -- true" 2>text
-	expect_text text 'mount -t tracefs'
-	expect_status 125 tracegap record -c 0-3 -- true 2>text
-	expect_text text 'leave one of 0-3 out'
+	expect_status 125 unshare --pid --fork --mount-proc tracegap record -p 1 2>text
+	expect_text text 'pids differ'
+	expect_status 125 tracegap record --unit nothing 2>text
+	expect_text text 'nothing.service is not running'
+	expect_status 125 tracegap record --cgroup /../.. 2>text
+	expect_text text 'there is no cgroup'
 	expect_status 125 "${record[@]}" -o /dev/null -- true
 	[[ -c /dev/null && ! -e tracegap.dat ]]
 }

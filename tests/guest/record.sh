@@ -101,7 +101,7 @@ isolated_loop() {
 	postpone_vmstat
 	taskset -c 3 subject quiet 60000 &
 	tracegap record -c 3 --no-functions -p $! -d 300ms --format json --report all.json
-	expect_json all.json ".verdict.code == \"undisturbed\" and .input.records == 0 and
+	expect_json all.json ".verdict.code == \"undisturbed\" and .causes == [] and
 		.target.pid == $! and .target.comm == \"subject\" and .gaps.count == 1 and
 		.time_ns.user == .window.end_ns - .window.start_ns and .time_ns.user >= 300000000"
 }
@@ -189,16 +189,3 @@ watched_process_is_elsewhere() {
 	expect_json other.json ".verdict.text | test(\"[Pp]id $!, \")"
 }
 check watched_process_is_elsewhere 6.12rt
-
-starved_cpu_is_refused() {
-	local limit=/proc/sys/kernel/sched_rt_runtime_us
-	trap 'echo 950000 >/proc/sys/kernel/sched_rt_runtime_us' EXIT
-	echo -1 >"$limit"
-	chrt -f 50 taskset -c 3 subject quiet 15000 &
-	sleep 1
-	expect_status 125 tracegap record -c 3 --no-functions -p $! -d 100ms 2>text
-	expect_text text 'lets nothing else run on CPU 3'
-	echo 950000 >"$limit"
-	tracegap record -c 3 --no-functions -p $! -d 100ms 2>text
-}
-check starved_cpu_is_refused 6.1
