@@ -21,12 +21,9 @@ static char *longest_words(const struct tg_result *thread)
 		    cause->kind != TG_KIND_WAKEUP)
 			return tg_cause_words(cause->kind, cause->name);
 	}
-	for (size_t i = 0; i < thread->wait_count; i++) {
-		TG_FREE char *object = tg_wait_object(&thread->waits[i]);
-
+	for (size_t i = 0; i < thread->wait_count; i++)
 		if (thread->waits[i].max == thread->worst)
-			return tg_format("a wait %s", object);
-	}
+			return tg_wait_words(&thread->waits[i]);
 	return tg_strdup(thread->wakeups.max == thread->worst ? "a wake-up" : "an interruption");
 }
 

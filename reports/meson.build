@@ -50,7 +50,13 @@ sources += files(
 
 # Each becomes a list of bytes. Only POSIX tools run, so a cross build needs nothing more.
 foreach name, inputs : {
-  'script': ['render/html/lanes.js', 'render/html/details.js', 'render/html/script.js'],
+  'script': [
+    'render/html/lanes.js',
+    'render/html/painter.js',
+    'render/html/details.js',
+    'render/html/script.js',
+    'render/html/tables.js',
+  ],
   'style': ['render/html/style.css'],
 }
   sources += custom_target(

@@ -156,14 +156,15 @@ static void add_wait(struct tg_doc *doc, const struct tg_analysis *analysis,
 		[TG_BLOCKED_YES] = "",
 	};
 	enum tg_rank rank = doc->rank = rank_of(result, wait);
-	TG_FREE char *object = tg_wait_object(wait);
+	TG_FREE char *words = tg_wait_words(wait);
 	struct tg_cure cure = {};
 
 	tg_doc_row(doc);
+	tg_doc_row_cause(doc, words);
 	tg_doc_count(doc, wait->count);
 	tg_doc_amount(doc, analysis->input, wait->total);
 	tg_doc_amount(doc, analysis->input, wait->max);
-	tg_doc_cell(doc, "%s%s", object,
+	tg_doc_cell(doc, "%s%s", words,
 		    wait->count && wait->startup_count == wait->count ?
 			    ", in start-up or exit" :
 			    remarks[tg_wait_is_blocked(wait->type)]);
@@ -179,7 +180,7 @@ void tg_waits_describe(struct tg_doc *doc, const struct tg_analysis *analysis,
 		       const struct tg_result *result)
 {
 	static const struct tg_column columns[] = {
-		{ "count", true }, { "total", true }, { "max", true }, { "waited" }
+		{ "count", true }, { "total", true }, { "max", true }, { "off the CPU" }
 	};
 	enum tg_rank rank = doc->rank;
 

@@ -194,6 +194,13 @@ char *tg_wait_object(const struct tg_wait *wait)
 								 "for an unknown reason");
 }
 
+char *tg_wait_words(const struct tg_wait *wait)
+{
+	TG_FREE char *object = tg_wait_object(wait);
+
+	return tg_format("wait %s", object);
+}
+
 static char *actor_words(const struct tg_actor *actor)
 {
 	TG_FREE char *within =

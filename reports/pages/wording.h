@@ -36,6 +36,8 @@ void tg_say_tasks(const struct tg_input *input, const struct tg_cause *cause, ch
 /* What follows "waited": "for a futex", "in read". */
 char *tg_wait_object(const struct tg_wait *wait);
 char *tg_wait_name_object(const struct tg_name *name);
+/* "wait for a futex" */
+char *tg_wait_words(const struct tg_wait *wait);
 /* "sibling (pid 197, CPU 1) in munmap", followed by the first mover if there is one. */
 char *tg_sender_words(const struct tg_sender *sender);
 /* "munmap > do_vmi_munmap > ...", outermost first; NULL if there is no stack. */

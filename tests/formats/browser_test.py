@@ -30,9 +30,17 @@ pen.fillStyle = getComputedStyle(document.body).getPropertyValue(arguments[0]);
 const wanted = pen.fillStyle.match(/\\w\\w/g).map((hex) => parseInt(hex, 16));
 const { data } = pen.getImageData(0, 0, canvas.width, canvas.height), found = new Set();
 for (let i = 0; i < data.length; i += 4)
-    if (wanted.every((value, channel) => data[i + channel] === value))
+    if (wanted.every((value, channel) => data[i + channel] === value) && data[i + 3] > 200)
         found.add(i / 4 % canvas.width);
 return [...found].sort((a, b) => a - b);
+"""
+
+# With every fold open: the text of whatever is wider than the room that it has.
+CLIPPED = """
+document.querySelectorAll("details").forEach((fold) => { fold.open = true; });
+return [...document.querySelectorAll("html, section, .table, .tree, pre")]
+    .filter((node) => node.scrollWidth > node.clientWidth)
+    .map((node) => node.textContent.slice(0, 80));
 """
 
 
@@ -82,6 +90,92 @@ class Page(unittest.TestCase):
         ActionChains(self.browser, duration=0).move_to_element_with_offset(
             canvas, column - canvas.size["width"] // 2, 50).click().perform()
 
+    def press(self, label: str, within: str = "") -> None:
+        self.browser.find_element("xpath", f"{within}//button[starts-with(., '{label}')]").click()
+
+    def color_of(self, cause: str) -> str:
+        legend = self.browser.find_element("xpath", f"//button[. = '{cause}']/i")
+        return str(re.findall(r"--[\w-]+", legend.get_attribute("style"))[0])
+
+    def copied(self, label: str, within: str = "") -> str:
+        self.browser.execute_script(
+            "navigator.clipboard.writeText = async (text) => { window.copied = text; }")
+        self.press(label, within)
+        return str(self.browser.execute_script("return window.copied"))
+
+    def test_an_interrupt_does_not_cover_the_stall_that_it_began(self) -> None:
+        self.visit(TESTDATA / "captures/6.1-events-rtthrottle.txt")
+        self.press("To selection")
+        self.find("canvas").send_keys(Keys.ESCAPE)
+        stall, ipi = (self.columns(self.color_of(name)) for name in ("throttled", "IPI reschedule"))
+        self.assertAlmostEqual(len(stall), self.find("canvas").size["width"] / 3, delta=5)
+        self.assertLess(len(ipi), 12)
+        self.click_column(stall[len(stall) // 2])
+        self.assertEqual(self.texts(".details h3"), ["throttled"])
+
+    def test_the_legend_and_the_table_choose_a_cause(self) -> None:
+        self.visit(TESTDATA / "captures/6.1-events-rtthrottle.txt")
+        stall = self.color_of("throttled")
+        for within in "//*[@class = 'legend']", "//td":
+            self.press("IPI reschedule", within)
+            self.assertRegex(self.find(".details").text, r"(?s)^IPI reschedule.*732 us")
+            self.assertEqual(self.columns(stall), [])
+            self.press("throttled", within)
+            self.assertRegex(self.find(".details").text, r"(?s)^throttled.*54.668 ms")
+            self.assertEqual(self.texts("[aria-pressed=true]"), ["throttled"])
+
+    def test_a_link_restores_the_selection(self) -> None:
+        self.visit(TESTDATA / "captures/6.1-events-rtthrottle.txt")
+        self.press("IPI reschedule")
+        self.press("To selection")
+        before = self.texts(".details, .range, [aria-pressed=true]")
+        link = self.copied("Copy link")
+        self.browser.get("about:blank")
+        self.browser.get(link)
+        self.assertEqual(self.texts(".details, .range, [aria-pressed=true]"), before)
+
+    def test_a_button_copies_the_cure(self) -> None:
+        cpu = Cpu()
+        self.visit("-", trace=cpu.start() + cpu.preemption(10, 900, "hog", 77) + cpu.end(9000))
+        for within in "//*[@class = 'details']", "//td":
+            self.assertEqual(self.copied("Copy", within), "taskset -pc 0 77")
+
+    def test_the_reason_for_no_call_tree_is_true(self) -> None:
+        self.visit(TESTDATA / "dat/shootdown.dat.xz")
+        self.press("task ")
+        self.assertIn("No call tree: the thread was off the CPU", self.find(".details").text)
+        self.visit(TESTDATA / "captures/6.12-events-competitor.txt")
+        self.assertIn("No call tree: the function tracer was off", self.find(".details").text)
+
+    def test_every_row_can_be_reached_and_own_calls_stand_apart(self) -> None:
+        cpu = Cpu()
+        call = cpu.visit(5, 1, cpu.line(5, "sys_enter: NR 110 (0, 0, 0, 0, 0, 0)") +
+                         cpu.line(6, "sys_exit: NR 110 = 0"))
+        irqs = "".join(cpu.irq(100 * i, i, f"dev{i}") for i in range(1, 58))
+        self.visit("-", trace=cpu.start() + call + irqs + cpu.end(9000))
+        rows = self.browser.find_elements("css selector", "tr[data-cause]")
+        self.assertRegex(self.texts(".group + tr")[0], "syscall")
+        self.assertFalse(rows[56].is_displayed())
+        self.press("Show all 58 rows")
+        self.assertTrue(rows[56].is_displayed())
+
+    def test_nothing_is_clipped_on_a_phone(self) -> None:
+        self.browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", {
+            "width": 390, "height": 800, "deviceScaleFactor": 1, "mobile": False})
+        self.addCleanup(self.browser.execute_cdp_cmd, "Emulation.clearDeviceMetricsOverride", {})
+        for path in "captures/6.12-both-shootdown.txt", "recording-v1.dat":
+            self.visit(TESTDATA / path)
+            self.assertEqual(self.browser.execute_script(CLIPPED), [])
+
+    def test_a_visit_without_a_name_is_unexplained(self) -> None:
+        self.visit(TESTDATA / "threads/old-markers.txt")
+        self.assertEqual(self.texts(".legend button"), ["unexplained"])
+
+    def test_an_empty_chart_gives_way_to_a_note(self) -> None:
+        self.visit(TESTDATA / "threads/quoted-events.txt")
+        self.assertIn("No timeline", self.find("main > .note").text)
+        self.assertEqual(self.texts("canvas"), [])
+
     def test_two_microseconds_show_in_ten_crowded_seconds(self) -> None:
         cpu = Cpu()
         flood = "".join(cpu.irq(200 * i, 5, "eth0") for i in range(1, 20_000))
@@ -97,9 +191,7 @@ class Page(unittest.TestCase):
         self.visit(TESTDATA / "recording-v1.dat")
         self.find("canvas").send_keys(Keys.ESCAPE)
         self.assertEqual(self.texts(".details"), [""])
-        legend = self.browser.find_element("xpath", "//span[. = 'IPI flush_tlb_func']/i")
-        color = re.findall(r"--[\w-]+", legend.get_attribute("style"))[0]
-        self.click_column(self.columns(color)[-1])
+        self.click_column(self.columns(self.color_of("IPI flush_tlb_func"))[-1])
         self.assertRegex(self.texts(".details")[0], "^IPI flush_tlb_func.*Sender.*sibling.*Cure")
         self.assertIn("flush_tlb_func", self.texts(".tree td"))
 

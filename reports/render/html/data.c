@@ -5,15 +5,16 @@
 
 #include "core/escape.h"
 #include "reports/cures/cure.h"
+#include "reports/pages/timeline.h"
 #include "reports/pages/wording.h"
 
-/* In place of an index into a pool. */
-enum { NONE = -1, NO_ROOM = -2 };
+/* In place of an index into a pool. The last is for a listed interruption without a call tree. */
+enum { NONE = -1, NO_ROOM = -2, NO_CALLS = -3 };
 
-enum { MAX_NAME = 100, LEADING_CAUSES = 8, MAX_POOL_BYTES = 400000 };
+enum { LEADING_CAUSES = 8, MAX_WAKEUPS = 20, POOLS = 4, MAX_POOL_BYTES = 400000 };
 
 /* The most that each takes in JSON, apart from the times within the window that it holds. */
-enum { SLICE_BYTES = 48, BIN_BYTES = 64, LANE_BYTES = 160 + 6 * MAX_NAME };
+enum { SLICE_BYTES = 48, BIN_BYTES = 64, LANE_BYTES = 200 + 6 * TG_HTML_MAX_NAME };
 
 /* Values that slices refer to by index, each once, for as long as there is room. */
 struct pool {
@@ -25,7 +26,7 @@ struct writer {
 	FILE *out;
 	const struct tg_timeline *timeline;
 	struct tg_span whole;
-	struct pool causes, senders, trees;
+	struct pool causes, senders, trees, wakeups;
 };
 
 static json_t *text_json(const char *text, size_t limit)
@@ -78,23 +79,71 @@ static void put_pool(const struct writer *writer, const char *key, struct pool *
 	json_decref(pool->indexes);
 }
 
+static const char *role_of(enum tg_kind kind, const struct tg_name *name)
+{
+	if (kind == TG_KIND_TASK || kind == TG_KIND_THROTTLE)
+		return "displaces";
+	if (tg_is_interruption(kind, name) || kind == TG_KIND_HIDDEN)
+		return "interrupts";
+	return kind == TG_KIND_OTHER ? "unexplained" : "own";
+}
+
+/* Takes the cure over. */
+static int intern_named(struct writer *writer, const char *name, const char *role,
+			struct tg_cure *cure)
+{
+	json_t *cause =
+		json_pack("{s:o, s:s}", "name", text_json(name, TG_HTML_MAX_NAME), "role", role);
+
+	if (cure->text)
+		json_object_set_new(
+			cause, "cure",
+			TG_JSON_OBJECT({ "text", text_json(cure->text, TG_HTML_MAX_TEXT) },
+				       { "command", tg_json_text(cure->command) },
+				       { "risk", tg_json_text(cure->risk) },
+				       { "cost", tg_json_text(cure->cost) },
+				       { "why", tg_json_text(cure->explanation) }));
+	tg_cure_deinit(cure);
+
+	int index = intern(&writer->causes, cause);
+
+	return index != NO_ROOM ? index : strcmp(role, "own") == 0;
+}
+
 static int intern_cause(struct writer *writer, const struct tg_result *result,
 			const struct tg_interval *slice)
 {
 	TG_FREE char *words = tg_cause_words(slice->kind, slice->name);
-	json_t *cause = json_pack("{s:o, s:b}", "name", text_json(words, MAX_NAME), "interrupts",
-				  tg_is_interruption(slice->kind, slice->name));
 	struct tg_cure cure = {};
 
-	if (slice->cause && tg_cure_find(writer->timeline->analysis, result, slice->cause, &cure))
-		json_object_set_new(cause, "cure", tg_cure_json(&cure));
-	tg_cure_deinit(&cure);
+	if (slice->cause)
+		tg_cure_find(writer->timeline->analysis, result, slice->cause, &cure);
+	return intern_named(writer, words, role_of(slice->kind, slice->name), &cure);
+}
 
-	int index = intern(&writer->causes, cause);
+static void intern_row(struct writer *writer, const struct tg_result *result,
+		       const struct tg_cause *cause)
+{
+	intern_cause(
+		writer, result,
+		&(struct tg_interval){ .kind = cause->kind, .name = cause->name, .cause = cause });
+}
 
-	if (index != NO_ROOM)
-		return index;
-	return tg_is_interruption(slice->kind, slice->name) ? 0 : 1;
+static int intern_wait(struct writer *writer, const struct tg_result *result,
+		       const struct tg_name *name)
+{
+	for (const struct tg_wait *wait = result->waits; wait < result->waits + result->wait_count;
+	     wait++) {
+		if (wait->name != name || tg_wait_is_blocked(wait->type) == TG_BLOCKED_NO)
+			continue;
+
+		TG_FREE char *words = tg_wait_words(wait);
+		struct tg_cure cure;
+
+		tg_cure_find_wait(writer->timeline->analysis, result, wait, &cure);
+		return intern_named(writer, words, "waits", &cure);
+	}
+	return NONE;
 }
 
 /* The first two stand in for those that find no room. The next get the page's colors. */
@@ -103,20 +152,63 @@ static void intern_leading_causes(struct writer *writer)
 	const struct tg_timeline *timeline = writer->timeline;
 
 	for (int own = 0; own < 2; own++)
-		intern(&writer->causes, json_pack("{s:s, s:b}", "name",
-						  "a cause whose name did not fit on this page",
-						  "interrupts", !own));
+		intern_named(writer, "a cause whose name did not fit on this page",
+			     own ? "own" : "interrupts", &(struct tg_cure){});
+	for (size_t i = 0; i < timeline->lane_count; i++) {
+		const struct tg_result *result = timeline->lanes[i].result;
+
+		if (result->lead.wait)
+			intern_wait(writer, result, result->lead.name);
+		else if (result->lead.cause)
+			intern_row(writer, result, result->lead.cause);
+	}
 	for (size_t rank = 0; rank < LEADING_CAUSES; rank++) {
 		for (size_t i = 0; i < timeline->lane_count; i++) {
 			const struct tg_result *result = timeline->lanes[i].result;
-			const struct tg_cause *cause =
-				rank < result->cause_count ? &result->causes[rank] : NULL;
 
-			if (cause)
-				intern_cause(writer, result,
-					     &(struct tg_interval){ .kind = cause->kind,
-								    .name = cause->name,
-								    .cause = cause });
+			if (rank < result->cause_count)
+				intern_row(writer, result, &result->causes[rank]);
+		}
+	}
+}
+
+static int intern_part(struct writer *writer, const struct tg_result *result,
+		       const struct tg_part *part)
+{
+	struct tg_interval like = { .kind = part->kind, .name = part->name };
+
+	for (size_t i = 0; i < result->wakeups.cause_count; i++)
+		if (result->wakeups.causes[i].kind == part->kind &&
+		    result->wakeups.causes[i].name == part->name)
+			like.cause = &result->wakeups.causes[i];
+	return intern_cause(writer, result, &like);
+}
+
+static void intern_wakeup(struct writer *writer, size_t lane, const struct tg_wakeup *wakeup)
+{
+	const struct tg_result *result = writer->timeline->lanes[lane].result;
+	json_t *parts = json_array();
+
+	for (size_t i = 0; i < wakeup->part_count; i++)
+		json_array_append_new(
+			parts, json_pack("[i, I]", intern_part(writer, result, &wakeup->parts[i]),
+					 (json_int_t)wakeup->parts[i].total));
+	intern(&writer->wakeups, json_pack("[i, I, I, o]", (int)lane,
+					   (json_int_t)(wakeup->span.start - writer->whole.start),
+					   (json_int_t)wakeup->duration, parts));
+}
+
+/* The worst of every lane come first, while there is room. */
+static void intern_wakeups(struct writer *writer)
+{
+	for (size_t rank = 0; rank < MAX_WAKEUPS; rank++) {
+		for (size_t i = 0; i < writer->timeline->lane_count; i++) {
+			const struct tg_wakeups *wakeups =
+				&writer->timeline->lanes[i].result->wakeups;
+
+			if (rank < wakeups->listed && rank < (size_t)wakeups->late &&
+			    wakeups->longest[rank].span.start != TG_UNKNOWN)
+				intern_wakeup(writer, i, &wakeups->longest[rank]);
 		}
 	}
 }
@@ -137,7 +229,7 @@ static int intern_sender(struct writer *writer, const struct tg_sender *sender)
 static int intern_tree(struct writer *writer, const struct tg_interruption *entry)
 {
 	if (!entry || !entry->call_count)
-		return NONE;
+		return entry ? NO_CALLS : NONE;
 
 	json_t *tree = json_array();
 
@@ -145,7 +237,7 @@ static int intern_tree(struct writer *writer, const struct tg_interruption *entr
 	     node < entry->calls + entry->call_count; node++)
 		json_array_append_new(tree,
 				      json_pack("[i, o, I, I]", node->depth,
-						text_json(node->function->text, MAX_NAME),
+						text_json(node->function->text, TG_HTML_MAX_NAME),
 						(json_int_t)node->self, (json_int_t)node->total));
 	return intern(&writer->trees, tree);
 }
@@ -191,6 +283,13 @@ static void put_slice(struct writer *writer, const struct tg_result *result,
 {
 	fprintf(writer->out, "[%" PRId64 ",%" PRId64, slice->span.start - writer->whole.start,
 		tg_span_length(slice->span));
+	if (slice->state == TG_STATE_SLEEPING) {
+		fprintf(writer->out, ",%d,%d,%d,%d]", slice->state,
+			intern_wait(writer, result, slice->name),
+			intern_sender(writer, slice->sender),
+			tg_timeline_waker(writer->timeline, slice));
+		return;
+	}
 	if (tg_is_stretch(slice)) {
 		fprintf(writer->out, ",%d]", slice->state);
 		return;
@@ -241,11 +340,12 @@ static void put_bin(struct writer *writer, const struct tg_lane *lane, const str
 static void put_lane(struct writer *writer, const struct tg_lane *lane)
 {
 	TG_FREE char *target = tg_target_words(lane->result);
-	TG_FREE char *title = encode(text_json(target, MAX_NAME));
+	TG_FREE char *title = encode(text_json(target, TG_HTML_MAX_NAME));
 	int64_t start = lane->result->window.start;
 
 	fprintf(writer->out, "\n{\"title\":%s,\"start\":%" PRId64 ",\"binWidth\":%" PRId64, title,
 		start == TG_UNKNOWN ? 0 : start - writer->whole.start, lane->bin_width);
+	fprintf(writer->out, ",\"functions\":%s", lane->result->functions ? "true" : "false");
 	put_slices(writer, lane, true);
 	put_slices(writer, lane, false);
 	fputs(",\"bins\":[", writer->out);
@@ -282,11 +382,11 @@ static size_t pool_room(const struct writer *writer, size_t room)
 		taken += LANE_BYTES + (timeline->lanes[i].bins ? timeline->bins_per_lane : 0) *
 					      (BIN_BYTES + 2 * digits);
 
-	size_t third = room > taken ? (room - taken) / 3 : 0;
+	size_t share = room > taken ? (room - taken) / POOLS : 0;
 
-	return third < TG_HTML_MAX_TEXT ? TG_HTML_MAX_TEXT :
-	       third > MAX_POOL_BYTES	? MAX_POOL_BYTES :
-					  third;
+	return share < TG_HTML_MAX_TEXT ? TG_HTML_MAX_TEXT :
+	       share > MAX_POOL_BYTES	? MAX_POOL_BYTES :
+					  share;
 }
 
 void tg_html_put_data(const struct tg_timeline *timeline, size_t room, FILE *out)
@@ -297,7 +397,9 @@ void tg_html_put_data(const struct tg_timeline *timeline, size_t room, FILE *out
 	writer.causes = (struct pool){ json_object(), room };
 	writer.senders = (struct pool){ json_object(), room };
 	writer.trees = (struct pool){ json_object(), room };
+	writer.wakeups = (struct pool){ json_object(), room };
 	intern_leading_causes(&writer);
+	intern_wakeups(&writer);
 	intern_trees(&writer);
 
 	fprintf(out, "{\"origin\":\"%" PRId64 "\",\"length\":%" PRId64 ",\"lanes\":[",
@@ -310,5 +412,6 @@ void tg_html_put_data(const struct tg_timeline *timeline, size_t room, FILE *out
 	put_pool(&writer, "causes", &writer.causes);
 	put_pool(&writer, "senders", &writer.senders);
 	put_pool(&writer, "trees", &writer.trees);
+	put_pool(&writer, "wakeups", &writer.wakeups);
 	fputc('}', out);
 }

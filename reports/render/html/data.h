@@ -8,5 +8,6 @@
 /* Writes JSON for a script element, in at most room bytes. Names give way before slices do. */
 void tg_html_put_data(const struct tg_timeline *timeline, size_t room, FILE *out);
 
-/* As much of a text as a page shows. */
+/* As much of a name or a text as a page shows. */
+#define TG_HTML_MAX_NAME 100
 #define TG_HTML_MAX_TEXT 2000

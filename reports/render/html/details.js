@@ -1,6 +1,7 @@
 /* What a click on a bar shows. Text from the trace only ever becomes text nodes. */
 
 const NO_ROOM = -2;
+const NO_CALLS = -3;
 
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
@@ -22,17 +23,49 @@ function swatch(colorName) {
 	return node;
 }
 
-/** @param {string} text in which backticks enclose code */
-function withCode(text) {
-	return text.split("`").map((part, i) => (i % 2 ? element("code", "", part) : part));
+/**
+ * @param {string} className
+ * @param {() => void} action
+ * @param {(Node | string)[]} children
+ */
+function button(className, action, ...children) {
+	const node = element("button", className, ...children);
+	node.addEventListener("click", action);
+	return node;
+}
+
+/**
+ * @param {string} label
+ * @param {() => string} text
+ */
+function copyButton(label, text) {
+	const node = button("copy", async () => {
+		try {
+			await navigator.clipboard.writeText(text());
+			node.textContent = "Copied";
+		} catch {
+			node.textContent = "The browser refuses";
+		}
+	}, label);
+	node.addEventListener("blur", () => { node.textContent = label; });
+	return node;
+}
+
+/** @param {Element} command */
+function offerCopy(command) {
+	const frame = element("div", "copyable");
+	command.replaceWith(frame);
+	frame.append(command, copyButton("Copy", () => command.textContent ?? ""));
+	return frame;
 }
 
 /**
  * @param {Timeline} timeline
- * @param {Mark} mark
+ * @param {number} index
+ * @param {number} delay
  * @returns {(Node | string)[]}
  */
-function describeSender(timeline, [, , , , index, delay]) {
+function describeSender(timeline, index, delay) {
 	const sender = timeline.senders[index];
 	if (!sender)
 		return [index === NO_ROOM ? "did not fit on this page" : "none in the trace"];
@@ -45,25 +78,47 @@ function describeSender(timeline, [, , , , index, delay]) {
  * @param {Bar} bar
  */
 function listFacts(timeline, bar) {
-	const list = element("dl", ""), cure = timeline.causes[bar.cause].cure;
+	const list = element("dl", ""), cause = timeline.causes[bar.cause], cure = cause.cure;
 	/** @type {(label: string, ...value: (Node | string)[]) => void} */
 	const add = (label, ...value) => list.append(element("dt", "", label), element("dd", "", ...value));
 	const nested = bar.own >= 0 && bar.length > bar.own ?
 		` of its own, ${formatDuration(bar.length)} from start to end` : "";
 
 	add("Took", `${formatDuration(bar.own)}${nested}, at ${formatMoment(timeline, bar.start)}`);
+	if (timeline.lanes.length > 1)
+		add("From", timeline.lanes[bar.lane].title);
 	if (bar.bin)
 		add("Merged", `the longest of ${bar.bin[1]} interruptions here; senders are in the table`);
-	if (bar.mark && (timeline.causes[bar.cause].interrupts || bar.mark[4] >= 0))
-		add("Sender", ...describeSender(timeline, bar.mark));
+	if (bar.mark && (isLoss(cause) || bar.mark[4] >= 0))
+		add("Sender", ...describeSender(timeline, bar.mark[4], bar.mark[5]));
+	if (bar.sleep)
+		add("Woken by", ...describeSender(timeline, bar.sleep[4] ?? -1, -1));
 	if (cure) {
-		add("Why", ...withCode(cure.explanation));
-		add("Cure", ...withCode(cure.text));
+		add("Why", cure.why);
+		add("Cure", cure.text, cure.command ? offerCopy(element("pre", "command", cure.command)) : "");
 		if (cure.risk)
 			add("Risk", cure.risk);
-		add("Cost", ...withCode(cure.cost));
+		add("Cost", cure.cost);
 	}
 	return list;
+}
+
+/**
+ * @param {Timeline} timeline
+ * @param {Wakeup} wakeup
+ * @param {string[]} colorNames
+ */
+function drawParts(timeline, wakeup, colorNames) {
+	const strip = element("div", "strip", ...wakeup[3].map(([cause, length]) => {
+		const part = swatch(colorNames[cause]);
+		part.style.flexGrow = String(length);
+		return part;
+	}));
+	const rows = sumParts(wakeup).map(([cause, length]) => element("tr", "",
+		element("td", "number", formatDuration(length)),
+		element("td", "", swatch(colorNames[cause]), timeline.causes[cause].name)));
+	return element("div", "parts", element("p", "note", "From when it was due until it ran:"), strip,
+		element("table", "", ...rows));
 }
 
 /** @param {Call[]} calls */
@@ -72,7 +127,7 @@ function drawTree(calls) {
 	const hottest = Math.max(...calls.map((call) => call[2]));
 	const rows = calls.map(([depth, name, self, total]) => {
 		const cell = element("td", "", name);
-		cell.style.paddingLeft = `${0.5 + depth}em`;
+		cell.style.paddingLeft = `calc(0.5em + ${depth} * var(--indent))`;
 		cell.style.backgroundSize = `${100 * total / longest}% 100%`;
 		return element("tr", self === hottest ? "hot" : "", element("td", "number", formatDuration(total)),
 			element("td", "number", self ? formatDuration(self) : ""), cell);
@@ -88,17 +143,36 @@ function drawTree(calls) {
 /**
  * @param {Timeline} timeline
  * @param {Bar} bar
- * @param {string} colorName
  */
-function describeBar(timeline, bar, colorName) {
-	const calls = timeline.trees[bar.mark?.[6] ?? -1];
-	const title = element("h3", "", swatch(colorName), timeline.causes[bar.cause].name);
+function whyNoTree(timeline, bar) {
+	const cause = timeline.causes[bar.cause], tree = bar.mark?.[6];
+	if (!timeline.lanes[bar.lane].functions)
+		return "the function tracer was off";
+	if (cause.role === "displaces")
+		return "the thread was off the CPU, and only its own time in the kernel has one";
+	if (!isLoss(cause))
+		return "only interruptions have one";
+	if (tree === NO_CALLS)
+		return "the trace has no function record of the thread within it";
+	return tree === NO_ROOM ? "it did not fit on this page" :
+		"this page keeps those of the longest interruptions only";
+}
+
+/**
+ * @param {Timeline} timeline
+ * @param {Bar} bar
+ * @param {string[]} colorNames
+ */
+function describeBar(timeline, bar, colorNames) {
+	const calls = timeline.trees[bar.mark?.[6] ?? -1], name = timeline.causes[bar.cause].name;
+	const title = element("h3", "", swatch(colorNames[bar.cause]), bar.wakeup ? `late wake-up: ${name}` : name);
 	const summary = element("div", "", title, listFacts(timeline, bar));
+	if (bar.wakeup)
+		return [summary, drawParts(timeline, bar.wakeup, colorNames)];
 	if (calls)
 		return [summary, drawTree(calls)];
-	summary.append(element("p", "note", timeline.trees.length || bar.mark?.[6] === NO_ROOM ?
-		"No call tree: this page keeps those of the longest interruptions only." :
-		"No call tree: the trace has no function records of its longest interruptions."));
+	if (!bar.sleep)
+		summary.append(element("p", "note", `No call tree: ${whyNoTree(timeline, bar)}.`));
 	return [summary];
 }
 

@@ -11,7 +11,7 @@
 
 /* In bytes. A part stops at the first row past its room, and SLACK is for that row. */
 enum { PAGE_ROOM = 2000000, VERDICT_ROOM = 120000, BODY_ROOM = 260000, SLACK = 50000 };
-enum { MIN_SECTION_ROOM = 12000, BRIEF_ROWS = 10 };
+enum { MIN_SECTION_ROOM = 12000 };
 
 static const unsigned char style[] = {
 #include "reports/html-style.h"
@@ -57,27 +57,47 @@ static void put_element(const struct page *page, const char *tag, const char *te
 	fprintf(page->out, "</%.*s>\n", (int)strcspn(tag, " "), tag);
 }
 
+/* Lines that follow each other share an element, as they are copied together. */
+static void put_command(const struct page *page, const char *line, bool is_first, bool is_last)
+{
+	TG_FREE char *text = tg_escape_html(line);
+
+	fprintf(page->out, "%s%s%s\n", is_first ? "<pre class=\"command\">" : "", text,
+		is_last ? "</pre>" : "");
+}
+
 static void put_notes(const struct page *page, const struct tg_row *row, bool verbose)
 {
-	bool is_open = false;
+	const struct tg_note *end = row->notes + row->note_count;
+	bool is_open = false, fits = false;
 
-	for (const struct tg_note *note = row->notes; note < row->notes + row->note_count; note++) {
-		if ((note->standing.rank == TG_RANK_VERBOSE) != verbose ||
-		    !has_room(page, note->standing.rank))
+	for (const struct tg_note *note = row->notes; note < end; note++) {
+		bool is_sequel =
+			note > row->notes && note[-1].standing.serial == note->standing.serial;
+
+		/* A cure, its command and its risk fit together or not at all. */
+		fits = is_sequel ? fits : has_room(page, note->standing.rank);
+		if ((note->standing.rank == TG_RANK_VERBOSE) != verbose || !fits)
 			continue;
 		if (verbose && !is_open) {
 			fputs("<details class=\"note\"><summary>more</summary>", page->out);
 			is_open = true;
 		}
-		put_element(page, note->is_command ? "pre class=\"command\"" : "p class=\"note\"",
-			    note->text, note->has_code);
+		if (note->is_command)
+			put_command(page, note->text, !is_sequel || !note[-1].is_command,
+				    note + 1 == end || !note[1].is_command);
+		else
+			put_element(page, "p class=\"note\"", note->text, note->has_code);
 	}
 	fputs(is_open ? "</details>" : "", page->out);
 }
 
 static void put_row(const struct page *page, const struct tg_block *table, const struct tg_row *row)
 {
-	fputs("<tr>", page->out);
+	TG_FREE char *name = tg_shortened(row->cause ?: "", TG_HTML_MAX_NAME);
+	TG_FREE char *cause = tg_escape_html(name);
+
+	fprintf(page->out, row->cause ? "<tr data-cause=\"%s\">" : "<tr>", cause);
 	for (size_t i = 0; i < row->cell_count; i++) {
 		if (!table->columns || table->columns[i].numeric)
 			fprintf(page->out, "<td data-value=\"%.17g\">", row->cells[i].value);
@@ -114,16 +134,21 @@ static void put_header(const struct page *page, const struct tg_block *table)
 static void put_table(const struct page *page, const struct tg_block *table)
 {
 	size_t total = table->total ? table->total : table->row_count, shown = 0;
+	const char *group = NULL;
 
 	fprintf(page->out, "<div class=\"table%s\"><table>",
-		table->row_count > BRIEF_ROWS ? " long\" tabindex=\"0" : "");
+		table->type == TG_BLOCK_HISTOGRAM ? " bars" : "");
 	put_header(page, table);
 	fputs("<tbody>\n", page->out);
-	for (size_t i = 0; i < table->row_count; i++) {
-		if (has_room(page, table->rows[i].standing.rank)) {
-			put_row(page, table, &table->rows[i]);
-			shown++;
-		}
+	for (const struct tg_row *row = table->rows; row < table->rows + table->row_count; row++) {
+		if (!has_room(page, row->standing.rank))
+			continue;
+		if (shown++ && row->group != group)
+			fprintf(page->out,
+				"</tbody><tbody><tr class=\"group\"><th colspan=\"%zu\">%s</th></tr>\n",
+				table->column_count, row->group);
+		group = row->group;
+		put_row(page, table, row);
 	}
 	fputs("</tbody></table></div>\n", page->out);
 	if (total > shown)
@@ -153,9 +178,7 @@ static void put_quote(const struct page *page, const struct tg_block *quote)
 
 static void put_block(const struct page *page, const struct tg_block *block)
 {
-	if (block->type == TG_BLOCK_COMMAND)
-		put_element(page, "pre class=\"command\"", block->text, false);
-	else if (block->text)
+	if (block->text)
 		put_element(page, block->type == TG_BLOCK_HEADING ? "h3" : "p", block->text,
 			    block->has_code);
 
@@ -194,19 +217,27 @@ static void put_histogram(const struct page *page, const struct tg_analysis *ana
 	fputs("</figure>\n", page->out);
 }
 
-static void put_section(const struct page *page, const struct tg_doc *doc, size_t index)
+static int lane_of(const struct tg_doc *doc)
+{
+	for (size_t i = 0; i < doc->timeline->lane_count; i++)
+		if (doc->timeline->lanes[i].result == doc->result)
+			return (int)i;
+	return -1;
+}
+
+static void put_section(const struct page *page, const struct tg_doc *doc, size_t count)
 {
 	const struct tg_analysis *analysis = doc->timeline->analysis;
-	bool in_fold = false;
+	bool in_fold = false, has_histogram = false;
 
-	fprintf(page->out, "<section id=\"lane-%zu\" data-lane=\"%zu\">\n", index, index);
-	if (analysis->result_count > 1)
+	fprintf(page->out, "<section data-lane=\"%d\">\n", lane_of(doc));
+	if (count > 1)
 		put_element(page, "h2", doc->title, false);
-	put_histogram(page, analysis, doc->result);
 	for (size_t i = 0; i < doc->block_count; i++) {
 		const struct tg_block *block = &doc->blocks[i];
+		bool is_sequel = i && block[-1].standing.serial == block->standing.serial;
 
-		if (!has_room(page, TG_RANK_ESSENTIAL)) {
+		if (!is_sequel && !has_room(page, TG_RANK_ESSENTIAL)) {
 			fputs("<p class=\"note\">The rest does not fit on this page.</p>",
 			      page->out);
 			break;
@@ -216,9 +247,15 @@ static void put_section(const struct page *page, const struct tg_doc *doc, size_
 			in_fold = false;
 		}
 		if (block->type == TG_BLOCK_FOLD) {
+			if (!has_histogram)
+				put_histogram(page, analysis, doc->result);
+			has_histogram = true;
 			fputs("<details class=\"fold\">", page->out);
 			put_element(page, "summary", block->text, false);
 			in_fold = true;
+		} else if (block->type == TG_BLOCK_COMMAND) {
+			put_command(page, block->text, block[-1].type != TG_BLOCK_COMMAND,
+				    i + 1 == doc->block_count || block[1].type != TG_BLOCK_COMMAND);
 		} else if (i || block->type != TG_BLOCK_VERDICT) {
 			put_block(page, block);
 		}
@@ -247,7 +284,7 @@ static void put_sections(struct page *page, struct tg_doc *const *docs, size_t c
 		share = share < MIN_SECTION_ROOM ? MIN_SECTION_ROOM : share;
 		page->end = ftell(page->out) + share;
 		page->spare_end = page->end - share / 3;
-		put_section(page, docs[done], done);
+		put_section(page, docs[done], count);
 	}
 	say_left_out(page, "tables", count - done);
 }
@@ -267,13 +304,14 @@ static void put_verdicts(const struct page *page, struct tg_doc *const *docs, si
 	say_left_out(page, "verdicts", count - done);
 }
 
-static void put_timeline(const struct page *page, const struct tg_timeline *timeline)
+static void put_timeline(const struct page *page, const struct tg_timeline *timeline, size_t count)
 {
 	TG_FREE char *omissions = tg_timeline_omissions(timeline);
 	const char *absence = tg_timeline_absence(timeline);
 
-	if (absence) {
-		fprintf(page->out, "<p class=\"note\">No timeline: %s.</p>\n", absence);
+	if (tg_timeline_is_blank(timeline)) {
+		fprintf(page->out, "<p class=\"note\">No timeline: %s.</p>\n",
+			absence ?: "the trace shows no change within the window");
 		return;
 	}
 	fputs("<noscript><p class=\"note\">The timeline needs scripts.</p></noscript>\n"
@@ -285,7 +323,12 @@ static void put_timeline(const struct page *page, const struct tg_timeline *time
 			"where a lane has a dotted line. All still count in the tables. Narrow the "
 			"window with <code>--from</code> and <code>--to</code> to see each.</p>\n",
 			omissions);
-	say_left_out(page, "lanes", timeline->analysis->result_count - timeline->lane_count);
+	if (count > timeline->lane_count)
+		say_left_out(page, "lanes", count - timeline->lane_count);
+	else if (count == 1 && timeline->analysis->thread_count > timeline->lane_count)
+		fprintf(page->out,
+			"<p class=\"note\">The timeline has the %zu threads that lost most.</p>\n",
+			timeline->lane_count);
 }
 
 static void put_head(const struct page *page, const char *title)
@@ -316,13 +359,13 @@ void tg_render_html(struct tg_doc *const *docs, size_t count, FILE *out)
 		tg_out_of_memory();
 	put_head(&page, title);
 	put_verdicts(&page, docs, count);
-	put_timeline(&page, timeline);
+	put_timeline(&page, timeline, count);
 	put_sections(&page, docs, count);
 	if (fclose(page.out))
 		tg_out_of_memory();
 
 	fprintf(out, "%s</main>\n", markup);
-	if (timeline->lane_count) {
+	if (!tg_timeline_is_blank(timeline)) {
 		fputs("<script type=\"application/json\" id=\"data\">", out);
 		tg_html_put_data(timeline, PAGE_ROOM - SLACK - size - sizeof(script), out);
 		fputs("</script>\n", out);

@@ -1,4 +1,4 @@
-/* The controls: zooming, panning and selecting on the timeline, and sorting tables. */
+/* Zooming, panning and selecting on the timeline. */
 
 const MIN_VIEW = 100;
 const DRAG_SLOP = 4;
@@ -14,8 +14,9 @@ class TimelineView {
 	/**
 	 * @param {Timeline} timeline
 	 * @param {HTMLElement} root
+	 * @param {number[]} reported the lanes that the page has a report on
 	 */
-	constructor(timeline, root) {
+	constructor(timeline, root, reported) {
 		this.timeline = timeline;
 		this.root = root;
 		this.colors = assignColors(timeline.causes);
@@ -23,45 +24,93 @@ class TimelineView {
 		this.view = { start: 0, length: this.whole };
 		/** @type {Bar | null} */
 		this.selected = null;
-		this.rows = timeline.lanes.map((lane) => this.createRow(lane));
+		/** @type {Set<string>} the names of the causes that stand out; if none, all do */
+		this.chosen = new Set();
+		this.rows = timeline.lanes.map((_, index) => this.createRow(index));
 		const longest = Math.max(1e4, ...this.rows.flatMap((row) => row.byTime.map((bar) => bar.own)));
 		this.decades = Math.ceil(Math.log10(longest));
 		this.axis = element("div", "axis");
 		this.range = element("span", "range");
 		this.details = element("div", "details");
 		this.details.setAttribute("aria-live", "polite");
-		this.lanes = element("div", this.rows.length > 2 ? "lanes compact" : "lanes",
+		this.arrows = document.createElementNS(SVG, "svg");
+		this.lanes = element("div", this.rows.length > 2 ? "lanes compact" : "lanes", element("div", "",
 			...this.rows.map((row) => element("div", "lane",
-				element("p", "", row.lane.title), row.scale, row.canvas)));
+				element("p", "", row.lane.title), row.scale, row.canvas)), this.arrows));
+		this.legend = this.createLegend();
 
-		root.append(this.createToolbar(), this.lanes, this.axis, this.createLegend(), this.details);
+		root.append(this.createToolbar(), this.lanes, this.axis, this.legend, this.details);
 		root.hidden = false;
 		this.lanes.addEventListener("scroll", () => this.draw());
 		new ResizeObserver(() => this.draw()).observe(this.lanes);
 		matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => this.draw());
-		this.select(this.longestInterruption());
+		addEventListener("hashchange", () => this.follow(location.hash));
+		this.select(this.longest(reported.flatMap((index) => this.rows[index]?.byTime ?? [])
+			.filter((bar) => this.interrupts(bar))));
+		this.follow(location.hash);
 	}
 
 	/** @param {Bar} bar */
 	interrupts(bar) {
-		return this.timeline.causes[bar.cause].interrupts;
+		return Boolean(bar.wakeup) || isLoss(this.timeline.causes[bar.cause]);
 	}
 
-	longestInterruption() {
-		const bars = this.rows.flatMap((row) => row.byTime).filter((bar) => this.interrupts(bar));
-		return bars.sort((a, b) => b.own - a.own)[0] ?? null;
+	/** @param {number} cause */
+	isChosen(cause) {
+		return !this.chosen.size || this.chosen.has(this.timeline.causes[cause].name);
+	}
+
+	/** @param {Bar[]} bars */
+	longest(bars) {
+		return bars.length ? bars.reduce((best, bar) => (bar.own > best.own ? bar : best)) : null;
+	}
+
+	/** The selection and the view, as the end of an address. */
+	fragment() {
+		const { start, length } = this.view, bar = this.selected;
+		const fields = new URLSearchParams({ from: start.toFixed(), length: length.toFixed() });
+		if (bar)
+			fields.set("bar", `${bar.lane}.${this.rows[bar.lane].byTime.indexOf(bar)}`);
+		this.chosen.forEach((name) => fields.append("cause", name));
+		return `#${fields}`;
+	}
+
+	/** @param {string} fragment */
+	follow(fragment) {
+		const fields = new URLSearchParams(fragment.slice(1));
+		const [lane, index] = (fields.get("bar") ?? "").split(".").map(Number);
+		if (!Number(fields.get("length")))
+			return;
+		this.chosen = new Set(fields.getAll("cause"));
+		this.select(this.rows[lane]?.byTime[index] ?? null);
+		this.show(Number(fields.get("from")) || 0, Number(fields.get("length")));
+	}
+
+	/**
+	 * Makes these causes stand out and selects their longest bar; the second time, undoes that.
+	 * @param {string[]} names
+	 * @param {Row[]} rows in which to look for that bar
+	 */
+	choose(names, rows) {
+		const isAgain = this.chosen.size === names.length && names.every((name) => this.chosen.has(name));
+		this.chosen = new Set(isAgain ? [] : names);
+		const bars = rows.flatMap((row) => row.byTime).filter((bar) => this.isChosen(bar.cause));
+		this.select(isAgain ? this.selected :
+			this.longest(bars.filter((bar) => !bar.wakeup)) ?? this.longest(bars));
 	}
 
 	/**
 	 * Short bars are drawn over tall ones, and interruptions over the target's own calls.
-	 * @param {Lane} lane
+	 * @param {number} index
 	 * @returns {Row}
 	 */
-	createRow(lane) {
-		const canvas = element("canvas", ""), byTime = barsOf(lane);
+	createRow(index) {
+		const lane = this.timeline.lanes[index];
+		const canvas = element("canvas", ""), byTime = barsOf(this.timeline, index);
 		const stacked = [...byTime].sort((a, b) =>
 			Number(this.interrupts(a)) - Number(this.interrupts(b)) || b.own - a.own);
 		const row = { lane, canvas, scale: element("div", "scale"), byTime, stacked };
+		canvas.className = byTime.length ? "" : "bare";
 		canvas.tabIndex = 0;
 		canvas.setAttribute("role", "application");
 		canvas.setAttribute("aria-label", `Timeline of ${lane.title}. ${HELP}`);
@@ -80,25 +129,33 @@ class TimelineView {
 			["To selection", () => this.zoomToSelection()],
 			["All", () => this.show(0, this.whole)],
 		];
-		const buttons = actions.map(([label, action]) => {
-			const button = element("button", "", label);
-			button.addEventListener("click", action);
-			return button;
-		});
-		return element("div", "toolbar", this.range, ...buttons);
+		return element("div", "toolbar", this.range,
+			...actions.map(([label, action]) => button("", action, label)),
+			copyButton("Copy link", () => new URL(this.fragment(), location.href).href));
 	}
 
 	createLegend() {
-		/** @type {Map<string, string>} */
-		const labels = new Map(STATES.map((state) => [state, state]));
 		/** @type {Record<string, string>} */
-		const shared = { "own": "not an interruption", "cause-rest": "other interruptions" };
-		const used = new Set(this.rows.flatMap((row) => row.byTime.map((bar) => bar.cause)));
-		for (const cause of [...used].sort((a, b) => a - b))
-			labels.set(this.colors[cause], shared[this.colors[cause]] ?? this.timeline.causes[cause].name);
-		const entries = [...labels].map(([name, label]) => element("span", "", swatch(name), label));
-		return element("div", "legend", element("p", "", ...entries.slice(STATES.length)),
-			element("p", "", ...entries.slice(0, STATES.length)), element("p", "note", HELP));
+		const shared = { "own": "its own", "unexplained": "unexplained", "cause-rest": "other interruptions" };
+		const pieces = this.rows.flatMap((row) => row.byTime.flatMap((bar) => bar.pieces));
+		/** @type {Map<string, Set<string>>} */
+		const namesByColor = new Map();
+		for (const cause of [...new Set(pieces.map((piece) => piece[2]))].sort((a, b) => a - b)) {
+			const names = namesByColor.get(this.colors[cause]) ?? new Set();
+			namesByColor.set(this.colors[cause], names.add(this.timeline.causes[cause].name));
+		}
+		const entries = [...namesByColor].map(([name, [...names]]) => {
+			const entry = button("plain", () => this.choose(names, this.rows),
+				swatch(name), shared[name] ?? names[0]);
+			entry.dataset.cause = names[0];
+			return entry;
+		});
+		const states = STATES.map((state) => element("span", "", swatch(state), state));
+		const hasArrows = this.rows.some((row) => row.lane.stretches.some((sleep) => Number(sleep[5]) >= 0));
+		const hasStrip = this.timeline.wakeups.length > 0;
+		return element("div", "legend", element("p", "", ...entries), element("p", "", ...states),
+			element("p", "note", hasStrip ? "The strip on top has the longest wake-ups. " : "",
+				hasArrows ? "An arrow points to the thread that was woken. " : "", HELP));
 	}
 
 	/** @param {Row} row */
@@ -114,13 +171,15 @@ class TimelineView {
 				continue;
 			const painter = this.painter(row);
 			painter.clear();
-			painter.drawScale(row.scale);
+			if (row.byTime.length)
+				painter.drawScale(row.scale);
 			painter.drawBand(row.lane);
 			painter.drawMergedPlaces(row.lane);
-			painter.drawBars(row.stacked, this.timeline.causes, this.colors);
-			if (this.selected && row.byTime.includes(this.selected))
+			painter.drawBars(row.stacked, this.timeline.causes, this.colors, this.isChosen.bind(this));
+			if (this.selected && this.rows[this.selected.lane] === row)
 				painter.drawSelection(this.selected);
 		}
+		drawArrows(this.arrows, this.rows, this.view);
 		this.range.textContent =
 			`${formatDuration(Math.round(length))} from ${formatMoment(this.timeline, start)}`;
 		this.drawAxis();
@@ -177,7 +236,9 @@ class TimelineView {
 	/** @param {Bar | null} bar */
 	select(bar) {
 		this.selected = bar;
-		this.details.replaceChildren(...(bar ? describeBar(this.timeline, bar, this.colors[bar.cause]) : []));
+		this.details.replaceChildren(...(bar ? describeBar(this.timeline, bar, this.colors) : []));
+		for (const entry of this.legend.querySelectorAll("button"))
+			entry.setAttribute("aria-pressed", String(this.chosen.has(entry.dataset.cause ?? "")));
 		scrollToHottest(this.details);
 		if (bar && !this.isInView(bar))
 			this.show(bar.start - this.view.length / 2, this.view.length);
@@ -186,13 +247,14 @@ class TimelineView {
 	}
 
 	/**
-	 * To the next interruption; on a lane without any, to the next of the target's own calls.
+	 * To the next of the chosen causes, else the next interruption, else the next of its own calls.
 	 * @param {Row} row
 	 * @param {1 | -1} direction
 	 */
 	step(row, direction) {
 		const interrupted = row.byTime.some((bar) => this.interrupts(bar));
-		const bars = row.byTime.filter((bar) => bar === this.selected || !interrupted || this.interrupts(bar));
+		const bars = row.byTime.filter((bar) => bar === this.selected ||
+			(this.chosen.size ? this.isChosen(bar.cause) : !interrupted || this.interrupts(bar)));
 		const place = this.selected ? bars.indexOf(this.selected) : -1;
 		const next = place < 0 ? bars.find((bar) => bar.start >= this.view.start) : bars[place + direction];
 		if (next)
@@ -219,7 +281,10 @@ class TimelineView {
 			"-": () => this.zoom(2),
 			"0": () => this.show(0, this.whole),
 			"Enter": () => this.zoomToSelection(),
-			"Escape": () => this.select(null),
+			"Escape": () => {
+				this.chosen.clear();
+				this.select(null);
+			},
 		};
 		const action = actions[event.key];
 		if (action && !event.ctrlKey && !event.metaKey && !event.altKey) {
@@ -269,6 +334,8 @@ class TimelineView {
 		});
 		canvas.addEventListener("click", (event) => {
 			const bar = grip.moved ? null : pick(event);
+			if (bar && !this.isChosen(bar.cause))
+				this.chosen.clear();
 			if (bar)
 				this.select(bar);
 		});
@@ -288,57 +355,3 @@ class TimelineView {
 		row.canvas.focus();
 	}
 }
-
-/**
- * Turns a cell's content into a button, which the keyboard reaches too.
- * @param {HTMLElement} cell
- * @param {() => void} action
- */
-function makeButton(cell, action) {
-	const button = element("button", "plain", ...cell.childNodes);
-	button.addEventListener("click", action);
-	cell.append(button);
-}
-
-/**
- * @param {HTMLTableElement} table
- * @param {HTMLTableCellElement} header
- */
-function sortBy(table, header) {
-	const numeric = header.classList.contains("number"), previous = header.getAttribute("aria-sort");
-	const descending = previous ? previous === "ascending" : numeric;
-	const rows = [...table.tBodies[0].rows].sort((left, right) => {
-		const [a, b] = [left, right].map((row) => row.cells[header.cellIndex]);
-		const order = numeric ? Number(a.dataset.value) - Number(b.dataset.value) :
-			(a.textContent ?? "").localeCompare(b.textContent ?? "");
-		return descending ? -order : order;
-	});
-	table.querySelector("[aria-sort]")?.removeAttribute("aria-sort");
-	header.setAttribute("aria-sort", descending ? "descending" : "ascending");
-	table.tBodies[0].append(...rows);
-}
-
-/**
- * @param {HTMLTableElement} table
- * @param {TimelineView | null} view
- */
-function enliven(table, view) {
-	const lane = view?.rows[Number(table.closest("section")?.dataset.lane)];
-	for (const header of table.querySelectorAll("th")) {
-		makeButton(header, () => sortBy(table, header));
-		if (!view || !lane || !header.classList.contains("moment"))
-			continue;
-		for (const cell of [...table.tBodies[0].rows].map((row) => row.cells[header.cellIndex]))
-			makeButton(cell, () => view.jump(lane, Number(cell.dataset.value)));
-	}
-}
-
-function main() {
-	const tables = [...document.querySelectorAll("table")];
-	const data = document.getElementById("data")?.textContent, root = document.getElementById("timeline");
-	const view = data && root ? new TimelineView(JSON.parse(data), root) : null;
-	for (const table of tables)
-		enliven(table, view);
-}
-
-main();
