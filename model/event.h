@@ -180,6 +180,8 @@ struct tg_sample_fields {
 	uint8_t type; /* enum tg_sample_type */
 };
 
+#define TG_USER_FRAMES 4
+
 struct tg_event {
 	/* In the input's time unit, from 0 to TG_TIME_MAX; TG_UNKNOWN if the record has none. */
 	int64_t time;
@@ -213,6 +215,8 @@ struct tg_event {
 		const struct tg_name *exit_reason; /* as the kernel's text spells it, or NULL */
 		const struct tg_name *tick_dependency; /* "SCHED"; NULL if the tick stopped */
 		uint64_t user_address;
+		/* The same and its callers, as far as the trace has them; then 0. */
+		uint64_t user_frames[TG_USER_FRAMES];
 		int64_t lost; /* how many records, or TG_UNKNOWN */
 	};
 };

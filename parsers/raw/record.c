@@ -261,7 +261,8 @@ static __attribute__((noinline)) size_t decode_rest(struct record record, struct
 		return 1;
 	case TG_RAW_USER_STACK:
 		event->type = TG_EVENT_USER_STACK;
-		event->user_address = frame(&record, 0);
+		for (size_t i = 0; i < TG_USER_FRAMES && (!i || event->user_frames[i - 1]); i++)
+			event->user_frames[i] = frame(&record, i);
 		return 1;
 	case TG_RAW_MESSAGE:
 		if (has_field(&record, TG_FIELD_STRING))

@@ -116,7 +116,7 @@ static void open_stack(struct tg_stitch *stitch, const struct tg_event *event)
 	stitch->stack.event = *event;
 	stitch->stack.event.text = NULL;
 	stitch->stack.event.text_length = 0;
-	stitch->stack.event.user_address = 0;
+	memset(stitch->stack.event.user_frames, 0, sizeof(event->user_frames));
 }
 
 static void close_stack(struct tg_stitch *stitch)
@@ -145,8 +145,8 @@ static void add_frame(struct tg_stitch *stitch, const struct tg_event *frame)
 		stack->event.depth = 0;
 	}
 	if (stack->event.type == TG_EVENT_USER_STACK) {
-		if (!stack->frames++)
-			stack->event.user_address = frame->user_address;
+		if (stack->frames < TG_USER_FRAMES)
+			stack->event.user_frames[stack->frames++] = frame->user_address;
 		return;
 	}
 

@@ -264,6 +264,15 @@ static char *stack_body(const struct tg_event *event)
 	return body;
 }
 
+static char *user_stack_body(const struct tg_event *event)
+{
+	char *body = tg_strdup("<user stack trace>");
+
+	for (size_t i = 0; i < TG_USER_FRAMES && event->user_frames[i]; i++)
+		tg_concat(&body, "\n =>  <%016" PRIx64 ">", user_address(event->user_frames[i]));
+	return body;
+}
+
 /* An address is what reads back as a name that is not known. */
 static char *name_of(const struct tg_event *event)
 {
@@ -279,8 +288,7 @@ static char *body_of(const struct printing *printing)
 	if (event->type == TG_EVENT_STACK)
 		return stack_body(event);
 	if (event->type == TG_EVENT_USER_STACK)
-		return tg_format("<user stack trace>\n =>  <%016" PRIx64 ">",
-				 user_address(event->user_address));
+		return user_stack_body(event);
 
 	TG_FREE char *name = name_of(event);
 

@@ -87,7 +87,7 @@ static const char *const bodies[] = {
 	"thread_noise: {C}:{N} start 1.0 duration {N} ns",
 	"#1 inner/outer(us): {N}/{N} ts:1.0",
 	"<stack trace>\n => {F}\n => {P}\n => {F}",
-	"<user stack trace>\n =>  <00007f3a5c2e1{N}>",
+	"<user stack trace>\n =>  <00007f3a5c2e1{N}>\n =>  <0000000000401{N}>",
 };
 
 #define PICK(...)          \
@@ -179,7 +179,8 @@ static bool has_same_fields(const struct tg_event *a, const struct tg_event *b,
 	case TG_EVENT_STACK:
 		return a->text == b->text;
 	case TG_EVENT_USER_STACK:
-		return a->user_address == b->user_address;
+		return a->user_frames[1] &&
+		       !memcmp(a->user_frames, b->user_frames, sizeof(a->user_frames));
 	default:
 		return true;
 	}
