@@ -53,7 +53,7 @@ static const struct argp argp = {
 	.parser = parse_option,
 	.args_doc = "[FILE...]",
 	.doc = "Say whether the kernel disturbed the program in a trace, who did it, and how to stop "
-	       "it. Several files are parts of one trace; - is stdin; the default is tracegap.dat."
+	       "it. Several files are parts of one trace; - is stdin; the default is tracegap.dat, or else perf.data."
 	       "\vExamples:\n"
 	       "  tracegap report trace.txt\n"
 	       "  tracegap report --runtime 178.389ms --expected 163.84ms trace.0 trace.3\n"

@@ -1,5 +1,7 @@
 #include "cli/selection.h"
 
+#include <unistd.h>
+
 enum {
 	OPTION_CPU = 256,
 	OPTION_PID,
@@ -49,7 +51,7 @@ static error_t parse_reading(int key, char *arg, struct argp_state *state)
 
 static error_t parse_option(int key, char *arg, struct argp_state *state)
 {
-	static char *const default_paths[] = { "tracegap.dat" };
+	static char *const default_paths[] = { "tracegap.dat", "perf.data" };
 	struct tg_selection *selection = state->input;
 	struct tg_query *query = &selection->query;
 
@@ -87,8 +89,9 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 		selection->trace.path_count = (size_t)(state->argc - state->next);
 		return 0;
 	case ARGP_KEY_NO_ARGS:
-		selection->trace.paths = default_paths;
-		selection->trace.path_count = ARRAY_SIZE(default_paths);
+		selection->trace.paths = default_paths + (access(default_paths[0], F_OK) &&
+							  !access(default_paths[1], F_OK));
+		selection->trace.path_count = 1;
 		return 0;
 	default:
 		return parse_reading(key, arg, state);

@@ -7,6 +7,7 @@
 #include "parsers/dat/dat.h"
 #include "parsers/mail/attachment.h"
 #include "parsers/mail/posted.h"
+#include "parsers/perfdata/perfdata.h"
 
 #define MIN_TEXT_CHUNK (8 << 10)
 #define MAGIC(text) text, sizeof(text) - 1
@@ -17,12 +18,15 @@ static const struct foreign_format {
 	size_t magic_size;
 	const char *what, *command;
 } foreign_formats[] = {
-	{ MAGIC("PERFILE2"), "a perf.data", "perf script --ns -i" },
-	{ MAGIC("2ELIFREP"), "a perf.data", "perf script --ns -i" },
 	{ MAGIC("BZh91AY&SY"), "compressed with bzip2", "bzip2 -dc" },
 	{ MAGIC("\x04\x22\x4d\x18"), "compressed with lz4", "lz4 -dc" },
 	{ MAGIC("PK\x03\x04"), "a zip archive", "unzip -p" },
 };
+
+static bool is_binary_trace(const void *start, size_t size)
+{
+	return tg_dat_detect(start, size) || tg_perfdata_detect(start, size);
+}
 
 static struct tg_error *open_reader(struct tg_part *part, const struct tg_trace_options *options,
 				    struct tg_names *names)
@@ -32,13 +36,15 @@ static struct tg_error *open_reader(struct tg_part *part, const struct tg_trace_
 	size_t chunk_size = MAX(TG_TEXT_CHUNK / options->path_count, MIN_TEXT_CHUNK);
 	char start[16] = { 0 };
 
-	TG_TRY(tg_detach(&part->file, tg_dat_detect));
+	TG_TRY(tg_detach(&part->file, is_binary_trace));
 
 	size_t size = (size_t)MIN(part->file->size, sizeof(start));
 
 	TG_TRY(tg_file_read(part->file, 0, start, size));
 	if (tg_dat_detect(start, size))
 		return tg_dat_open(part->file, names, jobs, tg_text_open, &part->reader);
+	if (tg_perfdata_detect(start, size))
+		return tg_perfdata_open(part->file, names, jobs, &part->reader);
 	for (size_t i = 0; i < ARRAY_SIZE(foreign_formats); i++) {
 		const struct foreign_format *format = &foreign_formats[i];
 

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "parsers/io/input.h"
 #include "parsers/io/merge.h"
 #include "parsers/part.h"
 
@@ -41,20 +42,12 @@ static bool watch_overlap(void *context, void *state, size_t part, const struct 
 	return true;
 }
 
-static void clear_warnings(struct tg_input *input)
-{
-	for (size_t i = 0; i < input->warning_count; i++)
-		free(input->warnings[i]);
-	free(input->warnings);
-}
-
 static void warn(struct trace *trace, const struct tg_part *part, const char *text)
 {
-	struct tg_input *input = &trace->source.input;
-
-	*tg_append(input->warnings, input->warning_count) =
-		trace->part_count > 1 ? tg_format("%s: %s", part->file->name, text) :
-					tg_strdup(text);
+	if (trace->part_count > 1)
+		tg_input_warn(&trace->source.input, "%s: %s", part->file->name, text);
+	else
+		tg_input_warn(&trace->source.input, "%s", text);
 }
 
 /* A recording with no records still says what happened. */
@@ -103,12 +96,13 @@ static void gather_inputs(struct trace *trace)
 {
 	struct tg_input *input = &trace->source.input;
 
-	clear_warnings(input);
+	tg_input_clear_warnings(input);
 	*input = (struct tg_input){ 0 };
 	for (size_t i = 0; i < trace->part_count; i++)
 		add_input(trace, trace->parts[i]);
 	if (trace->overlapping[0])
-		*tg_append(input->warnings, input->warning_count) = tg_format(
+		tg_input_warn(
+			input,
 			"%s and %s cover the same time on CPU %d: a record that is in both counts twice.",
 			trace->overlapping[0]->file->name, trace->overlapping[1]->file->name,
 			trace->overlap_cpu);
@@ -140,7 +134,7 @@ static void trace_destroy(struct tg_source *source)
 	else
 		for (size_t i = 0; i < trace->part_count; i++)
 			tg_source_destroy(&trace->parts[i]->source);
-	clear_warnings(&source->input);
+	tg_input_clear_warnings(&source->input);
 	free(trace->parts);
 	free(trace);
 }
@@ -160,7 +154,7 @@ static struct tg_error *no_records(const struct trace *trace)
 		tg_concat(&text, "\n%s", input->warnings[i]);
 	return tg_error(
 		TG_ERR_BAD_INPUT,
-		"%s\nExpected a trace.dat with events, or text from tracefs, trace-cmd report "
+		"%s\nExpected a trace.dat or perf.data with events, or text from tracefs, trace-cmd report "
 		"or perf script, such as:\n"
 		"  a.out-196 [003] d..1. 15.924119: vtime_user_enter <-__ct_user_enter\n"
 		"To make a trace: tracegap record -c CPU -- COMMAND",

@@ -16,7 +16,7 @@ and says what the trace cannot show.
 
 A _FILE_ is a trace.dat, or text from tracefs, *trace-cmd report* or *perf
 script*, also compressed or inside a mail. Several files are parts of one trace,
-*-* is standard input, and the default is _tracegap.dat_.
+*-* is standard input, and the default is _tracegap.dat_, or else _perf.data_.
 
 A _DURATION_ has a unit: *ns*, *us*, *ms*, *s*, *min* or *h*.
 

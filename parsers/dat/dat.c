@@ -7,6 +7,7 @@
 #include "parsers/dat/pauses.h"
 #include "parsers/dat/stream.h"
 #include "parsers/io/ahead.h"
+#include "parsers/io/input.h"
 #include "parsers/io/merge.h"
 
 /* Of all buffers together. */
@@ -27,7 +28,6 @@ struct dat {
 	/* The index of each stream's buffer. */
 	uint8_t *stream_buffers;
 	char *clock_warning;
-	char *warnings[6];
 };
 
 /* A recent record, and the buffers that have shown it. */
@@ -223,32 +223,25 @@ static void gather_input(struct dat *dat)
 		return;
 
 	const char *names_warning = tg_raw_names_warning(&pass->decoder->names);
-	char *pauses_warning = tg_pauses_warning(layout->recording);
+	TG_FREE char *pauses_warning = tg_pauses_warning(layout->recording);
 
-	while (input->warning_count)
-		free(dat->warnings[--input->warning_count]);
-	input->warnings = dat->warnings;
+	tg_input_clear_warnings(input);
 	input->overwritten = pass->overwritten;
 	if (layout->damage)
-		dat->warnings[input->warning_count++] =
-			tg_format("Only what is whole was read: %s.", layout->damage->message);
+		tg_input_warn(input, "Only what is whole was read: %s.", layout->damage->message);
 	if (pass->faults > 1)
-		dat->warnings[input->warning_count++] =
-			tg_format("Records are missing in %" PRId64 " places. The first: %s.",
-				  pass->faults, pass->first_fault->message);
+		tg_input_warn(input, "Records are missing in %" PRId64 " places. The first: %s.",
+			      pass->faults, pass->first_fault->message);
 	else if (pass->faults)
-		dat->warnings[input->warning_count++] =
-			tg_format("Records are missing: %s.", pass->first_fault->message);
+		tg_input_warn(input, "Records are missing: %s.", pass->first_fault->message);
 	if (pauses_warning)
-		dat->warnings[input->warning_count++] = pauses_warning;
+		tg_input_warn(input, "%s", pauses_warning);
 	if (dat->clock_warning)
-		dat->warnings[input->warning_count++] = tg_strdup(dat->clock_warning);
+		tg_input_warn(input, "%s", dat->clock_warning);
 	if (names_warning)
-		dat->warnings[input->warning_count++] = tg_strdup(names_warning);
+		tg_input_warn(input, "%s", names_warning);
 	if (pass->decoder->missed_format)
-		dat->warnings[input->warning_count++] =
-			tg_strdup("Some records have no readable format in the file; they only "
-				  "count as kernel activity.");
+		tg_input_warn(input, TG_MISSED_FORMAT_WARNING);
 }
 
 static struct tg_error *dat_next(struct tg_source *source, struct tg_batch *batch)
@@ -283,8 +276,7 @@ static void dat_destroy(struct tg_source *source)
 	if (dat->text)
 		tg_file_destroy(dat->text);
 	else
-		while (source->input.warning_count)
-			free(dat->warnings[--source->input.warning_count]);
+		tg_input_clear_warnings(&source->input);
 	if (dat->pass.decoder)
 		tg_raw_decoder_destroy(dat->pass.decoder);
 	tg_error_destroy(dat->pass.first_fault);

@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <sys/param.h>
 
+#include "parsers/io/input.h"
+
 /* Each stream gets its share of these, within the bounds, so that all stay in the cache. */
 #define SHARED_EVENTS 4096
 #define MIN_EVENTS 32
@@ -43,11 +45,7 @@ struct stream {
 
 static void lose(struct stream *stream, int64_t count)
 {
-	*stream->output.next++ = (struct tg_event){ .time = TG_UNKNOWN,
-						    .pid = TG_NO_PID,
-						    .cpu = stream->output.cpu,
-						    .type = TG_EVENT_LOST,
-						    .lost = count };
+	*stream->output.next++ = tg_loss_event(stream->output.cpu, count);
 }
 
 /* Adopts the error. What the damaged part held is unknown, which is not the same as quiet. */

@@ -54,23 +54,16 @@ static bool is_within_limit(struct tg_cursor *cursor, uint64_t size)
 	return !cursor->error;
 }
 
-const uint8_t *tg_cursor_bytes(struct tg_cursor *cursor, uint64_t size)
+const uint8_t *tg_cursor_fill(struct tg_cursor *cursor, uint64_t size)
 {
-	const struct tg_file *file = cursor->binary->file;
-
 	if (!is_within_limit(cursor, size) || !tg_cursor_has(cursor, size))
 		return NULL;
-	if (!cursor->window || cursor->at < cursor->window_start ||
-	    cursor->at + size > cursor->window_start + cursor->window_size) {
-		cursor->window_start = cursor->at;
-		cursor->window_size = (size_t)MIN(MAX(size, WINDOW_SIZE), file->size - cursor->at);
-		cursor->window = tg_realloc(cursor->window, cursor->window_size, 1);
-		cursor->error = tg_file_read(file, cursor->at, cursor->window, cursor->window_size);
-		if (cursor->error)
-			return NULL;
-	}
-	cursor->at += size;
-	return cursor->window + (cursor->at - size - cursor->window_start);
+	cursor->window_start = cursor->at;
+	cursor->window_size = (size_t)MIN(MAX(size, WINDOW_SIZE), cursor->end - cursor->at);
+	cursor->window = tg_realloc(cursor->window, cursor->window_size, 1);
+	cursor->error =
+		tg_file_read(cursor->binary->file, cursor->at, cursor->window, cursor->window_size);
+	return cursor->error ? NULL : cursor->window;
 }
 
 uint64_t tg_cursor_number(struct tg_cursor *cursor, size_t width)

@@ -50,8 +50,29 @@ void tg_cursor_fail(struct tg_cursor *cursor, const char *format, ...) TG_PRINTF
 /* Fails unless that many bytes are left. */
 bool tg_cursor_has(struct tg_cursor *cursor, uint64_t size);
 
-/* The bytes last until the cursor's next use. */
-const uint8_t *tg_cursor_bytes(struct tg_cursor *cursor, uint64_t size);
+/* tg_cursor_peek() for bytes that are not in the window. */
+const uint8_t *tg_cursor_fill(struct tg_cursor *cursor, uint64_t size);
+
+/* The bytes last until the cursor's next use. It stays before them. */
+static inline const uint8_t *tg_cursor_peek(struct tg_cursor *cursor, uint64_t size)
+{
+	uint64_t skipped = cursor->at - cursor->window_start;
+
+	if (cursor->window && !cursor->error && skipped <= cursor->window_size &&
+	    size <= cursor->window_size - skipped && cursor->at + size <= cursor->end)
+		return cursor->window + skipped;
+	return tg_cursor_fill(cursor, size);
+}
+
+/* The same, and it moves past them. */
+static inline const uint8_t *tg_cursor_bytes(struct tg_cursor *cursor, uint64_t size)
+{
+	const uint8_t *bytes = tg_cursor_peek(cursor, size);
+
+	cursor->at += bytes ? size : 0;
+	return bytes;
+}
+
 uint64_t tg_cursor_number(struct tg_cursor *cursor, size_t width);
 
 /* A copy with a NUL added, which the caller frees. */

@@ -149,8 +149,8 @@ static struct tg_slice look_up(struct tg_raw_table *table, parse_line *parse, ui
 
 static const struct tg_name *name_address(struct tg_raw_names *names, uint64_t address)
 {
-	struct tg_slice symbol =
-		look_up(&names->functions, parse_symbol, address, MAX_FUNCTION_SIZE);
+	struct tg_slice symbol = look_up(&names->functions, parse_symbol, address - names->offset,
+					 MAX_FUNCTION_SIZE);
 
 	if (!symbol.text) {
 		names->missed_function = true;
@@ -201,8 +201,9 @@ struct tg_slice tg_raw_string(struct tg_raw_names *names, uint64_t address)
 
 const struct tg_name *tg_raw_comm(struct tg_raw_names *names, int32_t pid)
 {
-	struct tg_slice comm =
-		pid ? look_up(&names->comms, parse_comm, (uint64_t)pid, 0) : TG_SLICE("<idle>");
+	if (!pid)
+		return names->idle;
+	struct tg_slice comm = look_up(&names->comms, parse_comm, (uint64_t)pid, 0);
 
 	comm.length = MIN(comm.length, COMM_LENGTH);
 	return comm.length ? tg_cached_name(&names->cache, comm) : NULL;
@@ -224,6 +225,8 @@ void tg_raw_names_init(struct tg_raw_names *names, const struct tg_tracing_data 
 		       struct tg_names *table)
 {
 	names->cache.names = table;
+	names->offset = data->kallsyms_offset;
+	names->idle = tg_names_get(table, "<idle>");
 	names->functions.text = data->kallsyms;
 	names->strings.text = data->printk_formats;
 	names->comms.text = data->cmdlines;

@@ -21,6 +21,9 @@ struct tg_raw_table {
 struct tg_raw_names {
 	struct tg_name_cache cache;
 	struct tg_raw_table functions, strings, comms;
+	/* From an address in the table of functions to that in the trace. */
+	uint64_t offset;
+	const struct tg_name *idle;
 	/* An address other than 0 had no symbol. */
 	bool missed_function;
 	/* The addresses seen so far, hashed into 2^address_bits slots. An empty one has 0. */

@@ -188,26 +188,29 @@ static uint64_t frame(const struct record *record, size_t index)
 	return address == UINT64_MAX >> (64 - 8 * width) ? 0 : address;
 }
 
+size_t tg_raw_add_frame(struct tg_raw_decoder *decoder, uint64_t address, char *text, size_t length)
+{
+	const struct tg_name *name = tg_raw_function(&decoder->names, address);
+
+	if (!name || length + 1 + name->length > TG_RAW_MAX_STACK_TEXT)
+		return length;
+	if (length)
+		text[length++] = ' ';
+	memcpy(text + length, name->text, name->length);
+	return length + name->length;
+}
+
 static void decode_stack(const struct record *record, struct tg_event *event, char *text)
 {
 	uint64_t count = unsigned_field(record, TG_FIELD_NUMBER) ?: UINT64_MAX;
 	size_t length = 0;
 	uint64_t address;
 
-	for (size_t i = 0; i < count && (address = frame(record, i)); i++) {
-		const struct tg_name *name = tg_raw_function(&record->decoder->names, address);
-
-		if (!name)
-			continue;
-		if (length + name->length >= TG_RAW_MAX_STACK_TEXT)
-			break;
-		memcpy(text + length, name->text, name->length);
-		length += name->length;
-		text[length++] = ' ';
-	}
+	for (size_t i = 0; i < count && (address = frame(record, i)); i++)
+		length = tg_raw_add_frame(record->decoder, address, text, length);
 	event->type = TG_EVENT_STACK;
 	event->text = text;
-	event->text_length = (uint16_t)(length ? length - 1 : 0);
+	event->text_length = (uint16_t)length;
 }
 
 static const struct tg_raw_format *parse_format(struct tg_raw_decoder *decoder, size_t id)
@@ -327,6 +330,14 @@ bool tg_raw_decode(struct tg_raw_decoder *decoder, struct tg_raw_page *page,
 	if (decoder->data->big_endian)
 		return decode_records(decoder, page, output, true);
 	return decode_records(decoder, page, output, false);
+}
+
+void tg_raw_decode_record(struct tg_raw_decoder *decoder, const uint8_t *bytes, size_t size,
+			  uint64_t stamp, struct tg_raw_output *output)
+{
+	const struct tg_raw_page page = { .record = bytes, .record_size = size, .stamp = stamp };
+
+	decode_record(decoder, &page, output, decoder->data->big_endian);
 }
 
 struct tg_raw_decoder *tg_raw_decoder_create(const struct tg_tracing_data *data,

@@ -8,6 +8,9 @@
 /* A longer stack loses its outermost frames. */
 #define TG_RAW_MAX_STACK_TEXT 2048
 
+#define TG_MISSED_FORMAT_WARNING \
+	"Some records have no readable format in the file; they only count as kernel activity."
+
 /* What the CPUs of a file share. */
 struct tg_raw_decoder {
 	const struct tg_tracing_data *data;
@@ -49,6 +52,14 @@ static inline bool tg_raw_has_room(const struct tg_raw_output *output)
 {
 	return output->next < output->full && output->text < output->text_full;
 }
+
+/* One record of at least TG_RAW_COMMON_SIZE bytes, into an output that has room. */
+void tg_raw_decode_record(struct tg_raw_decoder *decoder, const uint8_t *bytes, size_t size,
+			  uint64_t stamp, struct tg_raw_output *output);
+
+/* Adds a function to a stack's text, if it has a name and fits. Returns the new length. */
+size_t tg_raw_add_frame(struct tg_raw_decoder *decoder, uint64_t address, char *text,
+			size_t length);
 
 /* Goes on until the page ends or the output is full. False if it meets a broken entry. */
 bool tg_raw_decode(struct tg_raw_decoder *decoder, struct tg_raw_page *page,

@@ -13,6 +13,8 @@ struct tg_tracing_data {
 	char **formats;
 	size_t format_count;
 	char *kallsyms, *printk_formats, *cmdlines;
+	/* How far the kernel has moved, if kallsyms is of another boot. */
+	uint64_t kallsyms_offset;
 	/* A time is (stamp * multiplier >> shift) + time_offset; a multiplier of 0 is left out. */
 	uint32_t multiplier, shift;
 	uint64_t time_offset;

@@ -1,5 +1,6 @@
 #include "parsers/text/text.h"
 
+#include "parsers/io/input.h"
 #include "parsers/text/lines.h"
 #include "parsers/text/note.h"
 #include "parsers/text/pipeline.h"
@@ -77,13 +78,9 @@ static struct tg_error *survey_file(struct text *text)
 
 static void end_reading(struct text *text)
 {
-	struct tg_input *input = &text->source.input;
-
 	if (text->stitch)
 		tg_stitch_destroy(text->stitch);
-	for (size_t i = 0; i < input->warning_count; i++)
-		free(input->warnings[i]);
-	free(input->warnings);
+	tg_input_clear_warnings(&text->source.input);
 }
 
 static void begin_reading(struct text *text)

@@ -7,7 +7,7 @@ fuzz_support = static_library(
   dependencies: internal,
 )
 
-foreach name : ['dat', 'perf-stat', 'recording', 'text']
+foreach name : ['dat', 'perf-stat', 'perfdata', 'recording', 'text']
   program = executable(
     'fuzz-' + name,
     name + '.c',

@@ -19,6 +19,7 @@ unit_tests = [
   'ledger',
   'outliers',
   'perf-stat',
+  'perfdata',
   'processes',
   'recording',
   'sampler',
@@ -33,7 +34,7 @@ unit_tests = [
   'x86',
 ]
 if features.get('TG_HAVE_LZMA') == 1 and features.get('TG_HAVE_ZSTD') == 1
-  unit_tests += 'dat-captures'
+  unit_tests += ['dat-captures', 'perfdata-captures']
 else
   test('dat-captures', find_program('sh'), suite: 'unit',
     args: ['-c', 'echo "skipped: needs liblzma and libzstd"; exit 77'])

@@ -113,14 +113,14 @@ START_TEST(what_is_no_trace_gets_a_way_forward)
 	READING device = read_path("/dev/zero");
 	READING empty = READ_TEXTS("");
 	READING prose = READ_TEXTS("Hello\n");
-	READING perf = READ_TEXTS("PERFILE2h");
+	READING bzip2 = READ_TEXTS("BZh91AY&SY");
 
 	assert_has(missing.messages, "cannot open no/such: No such file");
 	assert_has(folder.messages, "tests: this is a directory");
 	assert_has(device.messages, "this is a device");
 	assert_has(empty.messages, "it is empty");
 	assert_has(prose.messages, "Expected a trace.dat");
-	assert_has(perf.messages, "perf script --ns -i /proc/self/fd/");
+	assert_has(bzip2.messages, "bzip2 -dc /proc/self/fd/");
 }
 
 /* Reads what the shell command prints, as stdin. */
