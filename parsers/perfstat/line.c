@@ -165,7 +165,7 @@ static bool split_text(const char *text, struct fields *fields, struct tg_stat_l
 	if (!take(&text, event_length(text, ' '), fields->event, sizeof(fields->event)))
 		return false;
 	skip_spaces(&text);
-	if (skip(&text, "(msec)"))
+	if (skip(&text, "(msec)") || skip(&text, "(ms)") || skip(&text, "msec"))
 		fields->unit_ns = TG_MS;
 	skip_spaces(&text);
 	if (*text && !strchr("#([<", *text))
@@ -361,6 +361,7 @@ struct tg_error *tg_stat_line_parse(const char *text, struct tg_stat_line *line)
 		}
 	}
 	line->type = TG_STAT_COUNT;
+	line->bare = !fields.unit_ns && !find_decimal_mark(&fields);
 	line->footer = fields.unit_ns == TG_SECOND;
 	line->event = tg_strdup(fields.event);
 	return NULL;

@@ -19,6 +19,8 @@ struct tg_stat_line {
 	int64_t value;
 	double coverage;
 	double error; /* of a footer, as a share */
+	/* It states no unit, and has no fraction. */
+	bool bare;
 	/* One of the lines in seconds that end the output. */
 	bool footer;
 	/* How long the counter ran, or TG_UNKNOWN: only -x and -j say. */

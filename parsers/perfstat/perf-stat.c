@@ -212,6 +212,30 @@ static struct tg_counters *build_counters(const struct result *result)
 	return counters;
 }
 
+/*
+ * perf prints a clock without a unit in nanoseconds, but a poster may have cut "msec" and the
+ * fraction. The two differ a million times, so the CPU time or the cycles tell which it is.
+ */
+static void scale_bare_clocks(struct result *result)
+{
+	double cpu_ns = 0;
+
+	for (size_t i = 0; i < result->count; i++) {
+		const struct reading *reading = &result->readings[i];
+
+		if (!strcmp(reading->name, TG_USER_TIME) ||
+		    !strcmp(reading->name, TG_SYSTEM_TIME) || !strcmp(reading->name, TG_CYCLES))
+			cpu_ns = fmax(cpu_ns, (double)reading->line.value);
+	}
+	for (size_t i = 0; i < result->count; i++) {
+		struct tg_stat_line *line = &result->readings[i].line;
+
+		if (line->bare && strstr(result->readings[i].name, "-clock") && line->value > 0 &&
+		    line->value < TG_TIME_MAX / TG_MS && (double)line->value * 1000 < cpu_ns)
+			line->value *= TG_MS;
+	}
+}
+
 /* Any text may hold a line like "3 times". */
 static bool is_from_perf(const struct result *result)
 {
@@ -240,6 +264,7 @@ struct tg_error *tg_perf_stat_parse(const char *text, size_t length, struct tg_c
 		if (error)
 			return tg_error_at(error, "line %zu", number);
 	}
+	scale_bare_clocks(&result);
 	if (is_from_perf(&result))
 		*ret = build_counters(&result);
 	return NULL;

@@ -63,6 +63,10 @@ START_TEST(seconds_are_never_grouped_and_counts_never_fractions)
 	assert_value("1,417 +- 0,002 seconds time elapsed ( +- 0,1% )", TG_ELAPSED, 0, 1417000000);
 	assert_value("1.417213267 seconds time elapsed", TG_ELAPSED, 0, 1417213267);
 	assert_value(HEADER "0,004000000 seconds sys", TG_SYSTEM_TIME, 0, 4000000);
+	assert_value("10,000 task-clock\n9.5 seconds user", TG_TASK_CLOCK, 0, 10000000000);
+	assert_value("10,000 task-clock\n30,000,000,000 cycles", TG_TASK_CLOCK, 0, 10000000000);
+	assert_value("10,000 task-clock\n30,000 cycles", TG_TASK_CLOCK, 0, 10000);
+	assert_value("12 task-clock msec", TG_TASK_CLOCK, 0, 12000000);
 	assert_value(HEADER "1.234 faults", TG_FAULTS, 0, 1234);
 	assert_value(HEADER "5 ns user_time\n0.000000006 seconds user", TG_USER_TIME, 0, 5);
 }
