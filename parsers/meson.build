@@ -16,7 +16,9 @@ sources += files(
   'mail/mail.c',
   'mail/margin.c',
   'mail/posted.c',
+  'mail/runs.c',
   'mail/unwrap.c',
+  'mail/wrap.c',
   'part.c',
   'perfdata/convert.c',
   'perfdata/header.c',
@@ -51,6 +53,7 @@ sources += files(
   'text/scan.c',
   'text/stitch.c',
   'text/text.c',
+  'text/verbose.c',
   'trace.c',
   'x86.c',
 )

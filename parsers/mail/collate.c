@@ -15,6 +15,9 @@
 #define MAX_ENTRIES (1 << 19)
 #define MAX_LINES_WITHOUT_RECORD 1000000
 #define MAX_BYTES_WITHOUT_RECORD (64 << 20)
+/* Prose between two records mostly remarks on a stall, but after so long it brings in another look.
+ */
+#define LONGEST_REMARKED_GAP (10 * TG_SECOND)
 #define CUT_BLOCK UINT32_MAX
 
 /* A line of the trace, or a cut. */
@@ -136,7 +139,8 @@ static bool starts_block(const struct tg_collator *collator, const struct tg_pie
 		return true;
 	if (piece->depth != collator->depth)
 		return time == TG_UNKNOWN || time <= collator->time;
-	return collator->prose && time != TG_UNKNOWN && time < collator->time;
+	return collator->prose && time != TG_UNKNOWN &&
+	       (time < collator->time || time - collator->time > LONGEST_REMARKED_GAP);
 }
 
 static struct tg_error *add_trace_line(struct tg_collator *collator, const struct tg_piece *piece)

@@ -68,7 +68,7 @@ bool tg_is_quoted_printable(struct tg_slice head)
 	bool encoded = false;
 
 	while (scan.at < scan.end) {
-		struct tg_scan rest = tg_scan_of(tg_take_line(&scan));
+		struct tg_scan rest = tg_scan_of(tg_trim_end(tg_take_line(&scan)));
 
 		take_quote_marks(&rest);
 
@@ -144,6 +144,17 @@ static struct tg_error *read_content(const struct walk *walk, GMimeDataWrapper *
 	return part->size ? walk->sink(walk->context, &part) : NULL;
 }
 
+/* A mail server may pad a line, also after the '=' that breaks it. */
+static void strip_padding(GMimeDataWrapper *content)
+{
+	UNREF GMimeStream *stream =
+		g_mime_stream_filter_new(g_mime_data_wrapper_get_stream(content));
+	UNREF GMimeFilter *strip = g_mime_filter_strip_new();
+
+	g_mime_stream_filter_add(GMIME_STREAM_FILTER(stream), strip);
+	g_mime_data_wrapper_set_stream(content, stream);
+}
+
 static struct tg_error *read_object(const struct walk *walk, GMimeObject *object, int nesting)
 {
 	if (!object)
@@ -175,6 +186,8 @@ static struct tg_error *read_object(const struct walk *walk, GMimeObject *object
 
 	if (!content || g_mime_content_type_is_type(type, "image", "*"))
 		return NULL;
+	if (g_mime_data_wrapper_get_encoding(content) == GMIME_CONTENT_ENCODING_QUOTEDPRINTABLE)
+		strip_padding(content);
 	return read_content(walk, content, g_mime_content_type_get_parameter(type, "charset"));
 }
 
@@ -214,6 +227,8 @@ static struct tg_error *unquote_continuations(const struct tg_file *file, struct
 		TG_TRY(tg_lines_next(&lines, &text));
 		if (!text.text)
 			return NULL;
+
+		text = tg_trim_end(text);
 
 		struct tg_scan line = tg_scan_of(text);
 		size_t own = take_quote_marks(&line).length;

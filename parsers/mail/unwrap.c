@@ -118,7 +118,7 @@ struct tg_error *tg_unwrap_flush(struct tg_unwrapper *unwrapper)
 	struct tg_line line = try_line(unwrapper, text);
 	struct tg_scan remark = { line.end, text.text + text.length };
 	struct tg_piece piece = { text, line.kind, line.count ? line.events : NULL,
-				  unwrapper->held_depth };
+				  unwrapper->held_depth, line.is_relative };
 
 	if (line.count)
 		unwrapper->repairs += unwrapper->held_altered || !tg_is_blank(remark);

@@ -11,6 +11,8 @@ struct tg_piece {
 	const struct tg_event *event;
 	/* How often it was quoted. */
 	int depth;
+	/* As in struct tg_line. */
+	bool is_relative;
 };
 
 typedef struct tg_error *tg_piece_sink(void *context, const struct tg_piece *piece);

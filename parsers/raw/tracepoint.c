@@ -31,10 +31,12 @@ static int32_t pid_of(const struct tg_filling *filling, enum tg_field field)
 
 static int16_t prio_of(const struct tg_filling *filling, enum tg_field field)
 {
-	int64_t prio = integer(filling, field, -1, INT16_MAX, TG_DEFAULT_PRIO);
+	int64_t prio = integer(filling, field, -1, UINT32_MAX, TG_DEFAULT_PRIO);
 
-	/* The wakeup tracers keep it in an unsigned byte. */
-	return (int16_t)(prio == UINT8_MAX ? -1 : prio);
+	/* The wakeup tracers keep it in an unsigned byte, and the option fields prints it so. */
+	if (prio == UINT8_MAX || prio == UINT32_MAX)
+		return -1;
+	return (int16_t)(prio <= INT16_MAX ? prio : TG_DEFAULT_PRIO);
 }
 
 static int16_t cpu_of(const struct tg_filling *filling)

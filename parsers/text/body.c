@@ -44,7 +44,7 @@ static bool take_caller(const struct tg_parse *parse, struct tg_scan *scan)
 static bool read_function(const struct tg_parse *parse, struct tg_slice symbol, struct tg_scan scan,
 			  bool labelled)
 {
-	if (tg_peek(&scan) == '(' && !tg_take_through(&scan, ')'))
+	if (tg_peek(&scan) == '(' && !tg_take_arguments(&scan))
 		return false;
 	if (!take_caller(parse, &scan) && !labelled) {
 		/* One word is a function under noprint-parent, or a line that was cut short. */
@@ -131,7 +131,8 @@ static bool read_nameless(const struct tg_parse *parse, struct tg_scan scan)
 		return set_event(parse, TG_EVENT_STACK, TG_SLICE("kernel_stack"));
 	if (tg_take_text(&ahead, "<user stack trace>"))
 		return set_event(parse, TG_EVENT_USER_STACK, TG_SLICE("user_stack"));
-	if (tg_take_text(&ahead, "Unknown type ") || tg_take_text(&ahead, "[UNKNOWN "))
+	if (tg_take_text(&ahead, "Unknown type ") || tg_take_text(&ahead, "UNKNOWN TYPE ") ||
+	    tg_take_text(&ahead, "[UNKNOWN "))
 		return set_event(parse, TG_EVENT_OTHER, TG_SLICE("unknown"));
 
 	bool numbered = tg_take_text(&ahead, "#");

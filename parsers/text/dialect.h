@@ -25,6 +25,9 @@ bool tg_take_cpu(struct tg_scan *scan, struct tg_event *event);
 bool tg_take_timestamp(struct tg_scan *scan, struct tg_line *line);
 void tg_set_task(const struct tg_parse *parse, struct tg_slice comm, int64_t pid);
 
+/* verbose.c: the latency layout under the option verbose. */
+bool tg_verbose_read(const struct tg_parse *parse, struct tg_scan scan);
+
 /* graph.c: function_graph. */
 bool tg_graph_read(const struct tg_parse *parse, struct tg_scan scan);
 /* From the duration on, which is all that trace-cmd leaves as it is. */

@@ -43,6 +43,7 @@ static const struct tg_spelling spellings[] = {
 	{ "sched_pi_setprio", "comm=%s pid=%p oldprio=%r newprio=%R" },
 	{ "sys_enter", "NR %n (%o, %a" },
 	{ "sys_enter", "NR %n (" },
+	{ "sys_enter_*", "__syscall_nr=%* %*=%o %*=%a" },
 	{ "sys_enter_*", "%*: %o, %*: %a" },
 	{ "sys_enter_*", "%*: %o" },
 	{ "sys_enter_*", "" },
@@ -172,8 +173,9 @@ static bool take_value(struct found *found, enum tg_field field, struct tg_scan 
 			return false;
 		integer = (int64_t)address;
 	} else if (tg_take_spaces(scan), !tg_take_integer(scan, &integer)) {
-		integer = tg_take_text(scan, "true");
-		if (!integer && !tg_take_text(scan, "false"))
+		/* The second spelling is that of the option fields. */
+		integer = tg_take_text(scan, "true") || tg_take_text(scan, "(1)");
+		if (!integer && !tg_take_text(scan, "false") && !tg_take_text(scan, "(0)"))
 			return false;
 	}
 	tg_values_set(&found->values, field, integer);

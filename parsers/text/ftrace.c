@@ -117,11 +117,14 @@ bool tg_take_timestamp(struct tg_scan *scan, struct tg_line *line)
 		ahead.at += tg_is_one_of(tg_peek(&ahead), " +!#*@$");
 	} else {
 		unit = TG_UNIT_TICKS;
+		/* A spreadsheet has put tabs around a number of its own. */
+		tg_take_text(&ahead, "\t");
 	}
 	if (!tg_take_text(&ahead, ":") || !tg_at_word_end(&ahead))
 		return false;
 	line->events->time = time;
 	line->unit = unit;
+	line->is_relative = *digits_end == 'u';
 	line->digits = tg_between(digits, digits_end);
 	line->step = step;
 	*scan = ahead;
@@ -180,8 +183,31 @@ static bool take_cpu_and_flags(struct tg_scan *scan, struct tg_line *line)
 	return true;
 }
 
-/* All that follows the pid. Any column but the time may be missing. */
-static bool take_columns(const struct tg_parse *parse, struct tg_scan *scan)
+/* A poster may have cut the time, or left "..." or "xxx.xxx:" of it. Then a name must follow. */
+static bool take_missing_time(struct tg_scan *scan, struct tg_line *line)
+{
+	struct tg_scan ahead = *scan;
+	struct tg_slice symbol;
+
+	while (tg_is_one_of(tg_peek(&ahead), ".xX*:\xe2\x80\xa6"))
+		ahead.at++;
+	if (tg_take_spaces(&ahead))
+		*scan = ahead;
+	ahead = *scan;
+	if (!tg_is_letter(tg_peek(&ahead)) && tg_peek(&ahead) != '_')
+		return false;
+	if (tg_slice_is(line->flags, "..."))
+		line->events->context = TG_CONTEXT_UNKNOWN;
+	line->events->time = TG_UNKNOWN;
+	line->unit = TG_UNIT_NONE;
+	line->digits.length = 0;
+	return tg_take_symbol(&ahead, &symbol) &&
+	       (tg_take_text(&ahead, " <-") ||
+		(tg_take_text(&ahead, ":") && tg_at_word_end(&ahead)));
+}
+
+/* All that follows the pid. Any column may be missing, but the time only after a pid and a CPU. */
+static bool take_columns(const struct tg_parse *parse, struct tg_scan *scan, bool has_pid)
 {
 	struct tg_event *event = parse->event;
 	struct tg_line *line = parse->line;
@@ -194,7 +220,8 @@ static bool take_columns(const struct tg_parse *parse, struct tg_scan *scan)
 	take_cpu_and_flags(scan, line);
 	tg_take_spaces(scan);
 	if (!tg_take_timestamp(scan, line))
-		return false;
+		return has_pid && !parse->midline && event->cpu != TG_NO_CPU &&
+		       take_missing_time(scan, line);
 	/* With so little to go by, only a full timestamp tells a record from a sentence. */
 	return event->cpu != TG_NO_CPU || line->flags.length ||
 	       (line->unit == TG_UNIT_NS && line->digits.length >= 6);
@@ -206,7 +233,7 @@ static bool take_task_until(const struct tg_parse *parse, struct tg_scan *scan, 
 	int64_t pid;
 
 	if (!tg_take_decimal(&ahead, INT32_MAX, &pid) || !tg_at_word_end(&ahead) ||
-	    !take_columns(parse, &ahead))
+	    !take_columns(parse, &ahead, true))
 		return false;
 	tg_set_task(parse, tg_between(scan->at, dash), pid);
 	*scan = ahead;
@@ -255,7 +282,7 @@ static bool take_name_alone(const struct tg_parse *parse, struct tg_scan *scan)
 	struct tg_slice comm = tg_take_word(scan);
 
 	if (parse->midline || comm.length > COMM_COLUMN || !tg_is_letter(comm.text[0]) ||
-	    !take_columns(parse, scan) || parse->event->cpu == TG_NO_CPU)
+	    !take_columns(parse, scan, false))
 		return false;
 	tg_set_task(parse, comm, TG_NO_PID);
 	return true;
@@ -269,7 +296,7 @@ bool tg_ftrace_read(const struct tg_parse *parse, struct tg_scan scan)
 	if (!take_task(parse, &scan)) {
 		struct tg_scan bare = scan;
 
-		if (take_columns(parse, &bare))
+		if (take_columns(parse, &bare, false))
 			scan = bare;
 		else if (tg_is_blank(scan) || !take_name_alone(parse, &scan))
 			return false;
@@ -278,6 +305,10 @@ bool tg_ftrace_read(const struct tg_parse *parse, struct tg_scan scan)
 	if (parse->midline && !line->bare && scan.at - start < SHORTEST_MIDLINE_COLUMNS)
 		return false;
 	line->body = scan.at;
+	/* Any word may stand before a time, so then the body must be one that is known. */
+	if (parse->event->comm && parse->event->pid == TG_NO_PID && parse->event->cpu == TG_NO_CPU)
+		return tg_body_read(parse, scan) && parse->event->name &&
+		       tg_tracepoint_find(parse->event->name->text);
 	/* In the middle of a line, full columns are proof enough: the body may be on the next. */
 	return tg_body_read(parse, scan) || (parse->midline && !line->bare);
 }

@@ -51,6 +51,7 @@ static bool take_relative_time(struct tg_scan *scan, struct tg_line *line)
 		return false;
 	if (line->unit == TG_UNIT_NONE)
 		line->events->time = us * TG_US;
+	line->is_relative = line->unit == TG_UNIT_NONE;
 	line->unit = TG_UNIT_NS;
 	*scan = ahead;
 	return true;
@@ -139,8 +140,7 @@ static bool read_entry(const struct tg_parse *parse, struct tg_scan scan, int64_
 	struct tg_event *event = parse->event;
 	struct tg_slice symbol;
 
-	if (!tg_take_symbol(&scan, &symbol) || !tg_take_text(&scan, "(") ||
-	    !tg_take_through(&scan, ')'))
+	if (!tg_take_symbol(&scan, &symbol) || !tg_take_arguments(&scan))
 		return false;
 	if (tg_take_text(&scan, ";"))
 		event->call.duration = duration > 0 ? duration : 1;

@@ -24,6 +24,7 @@ static const struct {
 	bool midline;
 } dialects[] = {
 	{ tg_ftrace_read, TG_FORMAT_FTRACE, true },
+	{ tg_verbose_read, TG_FORMAT_FTRACE, true },
 	{ tg_graph_read, "function_graph", true },
 	{ tg_perf_read, "perf script", true },
 	{ read_loss, NULL, true },
@@ -116,6 +117,24 @@ bool tg_line_starts(struct tg_line_reader *reader, struct tg_slice text, struct 
 		return true;
 	}
 	return try_dialects(reader, text, true, line);
+}
+
+int16_t tg_line_cpu(struct tg_slice text)
+{
+	struct tg_scan scan = tg_scan_of(text);
+	struct tg_event event;
+
+	while (tg_take_spaces(&scan), tg_take_word(&scan).length) {
+		const char *pid = scan.at - (scan.at[-1] == ')');
+
+		while (pid > text.text && tg_is_digit(pid[-1]))
+			pid--;
+		/* In trace-cmd's "a.out:179 [120]", that is a priority. */
+		if (pid < scan.at && pid > text.text && pid[-1] != ':' && tg_take_spaces(&scan) &&
+		    tg_take_cpu(&scan, &event))
+			return event.cpu;
+	}
+	return TG_NO_CPU;
 }
 
 bool tg_line_resembles_record(struct tg_slice text)

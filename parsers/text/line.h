@@ -35,6 +35,8 @@ struct tg_line {
 	/* The rest describes a record. */
 	const char *format; /* as in struct tg_input */
 	enum tg_time_unit unit;
+	/* Its time counts from the start of the trace, as the latency tracers' does. */
+	bool is_relative;
 	/* Where its columns end, and where it ends itself: what follows is someone's remark. */
 	const char *body, *end;
 	/* How many columns and fields were understood. */
@@ -80,3 +82,6 @@ bool tg_line_starts(struct tg_line_reader *reader, struct tg_slice text, struct 
 
 /* Whether a line that is TG_LINE_TEXT has something of a record's columns. */
 bool tg_line_resembles_record(struct tg_slice text);
+
+/* The CPU that such a line names after a pid, or TG_NO_CPU. */
+int16_t tg_line_cpu(struct tg_slice text);

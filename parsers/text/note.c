@@ -57,6 +57,19 @@ bool tg_take_record_counts(struct tg_scan *scan, int64_t *overwritten)
 	return true;
 }
 
+uint64_t tg_record_counts_hash(struct tg_scan scan)
+{
+	int64_t overwritten;
+
+	tg_take_spaces(&scan);
+
+	const char *start = scan.at;
+
+	return tg_take_record_counts(&scan, &overwritten) ?
+		       tg_hash_text(tg_between(start, scan.at)) :
+		       0;
+}
+
 /* Distributions end a release in the architecture: "6.12.57+deb13-amd64", "5.14.0.el9.x86_64". */
 static const char *arch_of(struct tg_slice text)
 {

@@ -17,5 +17,8 @@ void tg_note_latency(struct tg_scan scan, struct tg_name_cache *cache,
 /* The header line that counts the records, and so shows whether any were overwritten. */
 bool tg_take_record_counts(struct tg_scan *scan, int64_t *overwritten);
 
+/* The same for any copy of that line, and so a sign of one run. 0 for another line. */
+uint64_t tg_record_counts_hash(struct tg_scan scan);
+
 /* "CPU:2 [LOST 5120 EVENTS]" and its kin, as a TG_EVENT_LOST. */
 bool tg_take_loss(struct tg_scan *scan, struct tg_event *event);

@@ -73,6 +73,22 @@ bool tg_take_scaled(struct tg_scan *scan, int64_t scale, int64_t *value)
 	return true;
 }
 
+bool tg_take_arguments(struct tg_scan *scan)
+{
+	size_t depth = 0;
+
+	if (tg_peek(scan) != '(')
+		return false;
+	for (const char *at = scan->at; at < scan->end; at++) {
+		depth += *at == '(';
+		if (*at == ')' && !--depth) {
+			scan->at = at + 1;
+			return true;
+		}
+	}
+	return false;
+}
+
 static void take_module(struct tg_scan *scan)
 {
 	struct tg_scan ahead = *scan;

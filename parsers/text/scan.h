@@ -162,5 +162,8 @@ bool tg_take_integer(struct tg_scan *scan, int64_t *value);
 /* "1.5", with or without its fraction, in units of scale; up to TG_TIME_MAX. */
 bool tg_take_scaled(struct tg_scan *scan, int64_t scale, int64_t *value);
 
+/* "(pte=(STRUCT)[0x67], flags=0)" */
+bool tg_take_arguments(struct tg_scan *scan);
+
 /* What stands for a function: "name.part.0+0x4/0x40 [module] <ffffffff81000000>". */
 bool tg_take_symbol(struct tg_scan *scan, struct tg_slice *symbol);

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "parsers/io/input.h"
 #include "parsers/text/cut.h"
 #include "parsers/text/nesting.h"
 #include "parsers/text/note.h"
@@ -37,7 +38,9 @@ struct tg_stitch {
 	struct tg_nesting *nesting;
 
 	bool seen_header, seen_record, prose_since_record, cut_since_record;
-	bool warned_skipped, warned_long;
+	bool warned_skipped, warned_long, warned_runs;
+	/* A hash of the header line that counts the records, or 0. */
+	uint64_t counts;
 	/* For a second look at lines that made no event. */
 	struct tg_line_reader reader;
 	struct tg_event scratch[TG_MAX_RECORD_EVENTS];
@@ -167,6 +170,21 @@ static void note_prose(struct tg_stitch *stitch)
 	stitch->prose_since_record = true;
 }
 
+/* What it said is unknown, which is not the same as quiet. But a sentence may quote a time. */
+static void lose_line(struct tg_stitch *stitch, struct tg_slice text)
+{
+	struct tg_event loss = tg_loss_event(tg_line_cpu(text), 1);
+
+	if (!stitch->seen_record)
+		return;
+	if (loss.cpu != TG_NO_CPU) {
+		tg_nesting_interrupt(stitch->nesting, loss.cpu);
+		emit(stitch, &loss);
+	} else if (!stitch->input->excerpt) {
+		stitch->cut_since_record = true;
+	}
+}
+
 static void skip_line(struct tg_stitch *stitch, struct tg_slice text, bool is_last)
 {
 	stitch->input->skipped_lines++;
@@ -178,9 +196,11 @@ static void skip_line(struct tg_stitch *stitch, struct tg_slice text, bool is_la
 		warn(stitch, text, "is cut off by the end of the file, and was skipped");
 	} else if (!tg_line_resembles_record(text)) {
 		note_prose(stitch);
-	} else if (!stitch->warned_skipped) {
+	} else {
+		if (!stitch->warned_skipped)
+			warn(stitch, text, "looks like a record, but could not be read");
 		stitch->warned_skipped = true;
-		warn(stitch, text, "looks like a record, but could not be read");
+		lose_line(stitch, text);
 	}
 }
 
@@ -190,6 +210,22 @@ static bool is_commented_cut(const struct tg_stitch *stitch, struct tg_slice tex
 	const size_t longest = 40;
 
 	return stitch->seen_record && text.length <= longest && tg_marks_cut(text);
+}
+
+/* Each CPU's file of one trace has the same counts. */
+static void note_counts(struct tg_stitch *stitch, struct tg_slice text)
+{
+	uint64_t counts = tg_record_counts_hash(tg_scan_of(text));
+
+	if (!counts)
+		return;
+	if (stitch->counts && counts != stitch->counts && stitch->seen_record) {
+		if (!stitch->warned_runs)
+			warn(stitch, text,
+			     "starts another trace, which was read as part of the first");
+		stitch->warned_runs = stitch->cut_since_record = true;
+	}
+	stitch->counts = counts;
 }
 
 static void read_passage(struct tg_stitch *stitch, const struct tg_event *passage)
@@ -205,6 +241,7 @@ static void read_passage(struct tg_stitch *stitch, const struct tg_event *passag
 		tg_line_read(&stitch->reader, text, &line);
 		if (line.kind == TG_LINE_NOTE && !is_commented_cut(stitch, text)) {
 			tg_note_apply(tg_scan_of(text), stitch->chunking->names, stitch->input);
+			note_counts(stitch, text);
 			stitch->seen_header |= !stitch->seen_record;
 		} else if (line.kind != TG_LINE_BLANK) {
 			skip_line(stitch, text, ends_file && scan.at == scan.end);
@@ -220,6 +257,7 @@ static void skip_long_line(struct tg_stitch *stitch, struct tg_slice start)
 	if (!stitch->warned_long)
 		warn(stitch, start, "is longer than the limit of 65535 bytes, and was skipped");
 	stitch->warned_long = true;
+	stitch->cut_since_record = stitch->seen_record;
 }
 
 static void add_record(struct tg_stitch *stitch, struct tg_event *event)

@@ -11,9 +11,7 @@
 
 struct text {
 	struct tg_source source;
-	/* The clean copy of a posted trace, or NULL. */
-	struct tg_file *repaired;
-	bool was_posted;
+	struct tg_text_options options;
 	struct tg_recording *recording;
 	struct tg_trim *trim;
 	struct tg_chunking chunking;
@@ -91,7 +89,7 @@ static void begin_reading(struct text *text)
 	*input = (struct tg_input){
 		.format = input->format,
 		.time_unit = input->time_unit,
-		.excerpt = text->was_posted,
+		.excerpt = text->options.was_posted,
 		.kernel_release = recording ? recording->kernel_release : NULL,
 		.arch = recording ? recording->arch : NULL,
 		.latency = input->latency,
@@ -104,7 +102,9 @@ static void begin_reading(struct text *text)
 		input->kernel_release = text->trim->kernel_release;
 		input->arch = text->trim->arch;
 	}
-	text->stitch = tg_stitch_create(&text->chunking, input, !text->was_posted);
+	for (size_t i = 0; i < text->options.warning_count; i++)
+		tg_input_warn(input, "%s", text->options.warnings[i]);
+	text->stitch = tg_stitch_create(&text->chunking, input, !text->options.was_posted);
 	text->chunks_read = 0;
 }
 
@@ -149,8 +149,11 @@ static void text_destroy(struct tg_source *source)
 	if (text->recording)
 		tg_recording_destroy(text->recording);
 	tg_trim_destroy(text->trim);
-	if (text->repaired)
-		tg_file_destroy(text->repaired);
+	if (text->options.repaired)
+		tg_file_destroy(text->options.repaired);
+	for (size_t i = 0; i < text->options.warning_count; i++)
+		free(text->options.warnings[i]);
+	free(text->options.warnings);
 	free(text);
 }
 
@@ -161,9 +164,8 @@ struct tg_error *tg_text_open_with(const struct tg_file *file, struct tg_names *
 	TG_AUTO(tg_source) *source = &text->source;
 
 	*source = (struct tg_source){ text_next, text_rewind, text_destroy, names };
-	text->repaired = options.repaired;
-	text->was_posted = options.was_posted;
-	text->chunking = (struct tg_chunking){ text->repaired ?: file, names,
+	text->options = options;
+	text->chunking = (struct tg_chunking){ options.repaired ?: file, names,
 					       options.chunk_size ?: TG_TEXT_CHUNK };
 	TG_TRY(survey_file(text));
 	text->pipeline = tg_pipeline_create(&text->chunking, options.jobs);

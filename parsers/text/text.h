@@ -16,6 +16,9 @@ struct tg_text_options {
 	struct tg_file *repaired;
 	/* Its records were dug out of other text. */
 	bool was_posted;
+	/* Sentences on the repair. The source adopts them. */
+	char **warnings;
+	size_t warning_count;
 };
 
 /* The file must outlive the source. Text without records opens, and gives no events. */

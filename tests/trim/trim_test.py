@@ -207,10 +207,10 @@ class Posting(Case):
         extra = "".join(line("bench-10", 3, 5001, body) for body in (
             "page_fault_user: address=0x1 ip=0x1234 error_code=0x6",
             "tracing_mark_write: secret",
-            "sched_process_exec: filename=/secret/secret-tool pid=60 old_pid=60",
-            "?? secret"))
+            "sched_process_exec: filename=/secret/secret-tool pid=60 old_pid=60"))
         return self.save("secret.txt", f"# tracegap: {json.dumps(recording)}\n" +
-                         preempted_by("secret-rival", "secret-waker", extra))
+                         preempted_by("secret-rival", "secret-waker", extra) +
+                         line("bench-10", 3, 9999, "?? secret"))
 
     def test_redaction_leaves_no_secret(self) -> None:
         trace = self.secret_trace()

@@ -1,4 +1,6 @@
 /* A seeded run, printed in each dialect and damaged in each way, always gives the same events. */
+#include <sys/param.h>
+
 #include "config.h"
 #include "text-events.h"
 
@@ -114,6 +116,7 @@ enum dialect {
 	NO_FLAGS,
 	TGID,
 	LATENCY,
+	VERBOSE,
 	SYMBOL_ADDRESSES,
 	GRAPH,
 	REPORT,
@@ -133,6 +136,10 @@ static void print_columns(FILE *out, enum dialect dialect, const struct record *
 	if (dialect == LATENCY)
 		fprintf(out, "%8s-%-7d %3d%s %4" PRId64 "us!: ", r->comm, r->pid, r->cpu, r->flags,
 			r->us);
+	else if (dialect == VERBOSE)
+		fprintf(out,
+			"%16s %7d %3d 9 00000002 0000001f [%08" PRIx64 "] 5.034ms (+0.227ms): ",
+			r->comm, r->pid, r->cpu, r->us);
 	else if (dialect == REPORT_LATENCY)
 		fprintf(out, "%8s-%-5d %3d%s %s: ", r->comm, r->pid, r->cpu, r->flags, time);
 	else if (dialect == GRAPH)
@@ -219,11 +226,11 @@ static void fold(FILE *out, const char *text, const char *prefix, size_t width, 
 	fputc('\n', out);
 }
 
-static void encode_printable(FILE *out, const char *text)
+static void encode_printable(FILE *out, const char *text, const char *padding)
 {
 	for (int column = 0; *text; text++) {
 		if (column > 72 && *text != '\n')
-			column = fprintf(out, "=\n") - 2;
+			column = fprintf(out, "=%s\n", padding) - 2 - (int)strlen(padding);
 		if (*text == '=' || (*text == ' ' && text[1] == '\n'))
 			column += fprintf(out, "=%02X", *text);
 		else
@@ -279,6 +286,8 @@ enum damage {
 	/* From here on, it takes GMime. */
 	PRINTABLE_BODY,
 	PRINTABLE_MAIL,
+	PADDED_BODY,
+	PADDED_MAIL,
 	ATTACHED,
 	MBOX,
 	DAMAGES,
@@ -291,12 +300,16 @@ static void mail(FILE *out, enum damage damage, const char *text)
 {
 	TG_FREE char *part = some_lines(text);
 
-	if (damage == PRINTABLE_MAIL)
+	if (damage == PRINTABLE_MAIL || damage == PADDED_MAIL)
 		fputs(HEADERS "Content-Transfer-Encoding: quoted-printable\n\n", out);
-	if (damage == PRINTABLE_MAIL || damage == PRINTABLE_BODY) {
-		encode_printable(out, "This line is long enough that a mailer has to break it, "
-				      "whatever the dialect is.\n");
-		encode_printable(out, text);
+	if (damage <= PADDED_MAIL) {
+		const char *padding = damage >= PADDED_BODY ? " \t " : "";
+
+		encode_printable(out,
+				 "This line is long enough that a mailer has to break it, "
+				 "whatever the dialect is.\n",
+				 padding);
+		encode_printable(out, text, padding);
 	} else if (damage == ATTACHED) {
 		fprintf(out,
 			HEADERS
@@ -403,6 +416,9 @@ START_TEST(every_form_gives_the_same_events)
 			if (round % DIALECTS == REPORT_INSTANCE && damage >= FLATTENED &&
 			    damage <= REFLOWED)
 				continue;
+			/* Its columns are so wide that quote marks end up among them. */
+			if (round % DIALECTS == VERBOSE && damage == FLATTENED_QUOTE)
+				continue;
 
 			TG_FREE char *what = tg_format("seed %u, dialect %u, damage %u", round,
 						       round % DIALECTS, damage);
@@ -420,6 +436,31 @@ START_TEST(every_form_gives_the_same_events)
 			ck_assert_msg(reading.input.excerpt == (damage >= FENCED), "%s", what);
 			ck_assert_msg(damage >= FENCED || !reading.input.skipped_lines, "%s", what);
 		}
+	}
+}
+END_TEST
+
+START_TEST(lines_that_a_terminal_broke_are_joined)
+{
+	for (unsigned int round = 0; round < 4 * DIALECTS; round++) {
+		TG_FREE char *meaning = NULL;
+		TG_FREE char *text = print_run(round, RECORDS, round % DIALECTS, &meaning);
+		int column = (const int[]){ 80, 132, 100, 80 }[round / DIALECTS];
+		const char *margin = round / DIALECTS == 3 ? "> " : "";
+		TG_FREE char *what = tg_format("seed %u, column %d", round, column);
+		TG_FREE char *broken = NULL;
+
+		for (const char *at = text; *at; at += *at == '\n') {
+			int length = MIN((int)strcspn(at, "\n"), column);
+
+			tg_concat(&broken, "%s%.*s\n", margin, length, at);
+			at += length;
+		}
+
+		READING reading = read_text(broken ?: "", 0);
+
+		assert_same(reading.events, meaning, what);
+		ck_assert_msg(strstr(reading.warnings, "wrapped"), "%s", what);
 	}
 }
 END_TEST
@@ -489,5 +530,6 @@ START_TEST(a_file_cut_anywhere_keeps_its_whole_lines)
 }
 END_TEST
 
-TG_SUITE(every_form_gives_the_same_events, threads_chunks_and_memos_change_nothing,
-	 rewinding_starts_over, a_file_cut_anywhere_keeps_its_whole_lines)
+TG_SUITE(lines_that_a_terminal_broke_are_joined, every_form_gives_the_same_events,
+	 threads_chunks_and_memos_change_nothing, rewinding_starts_over,
+	 a_file_cut_anywhere_keeps_its_whole_lines)

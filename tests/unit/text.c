@@ -73,6 +73,10 @@ static const char *const bodies[][2] = {
 	  "call idle_cpu from __irq_exit_rcu depth 0 0ns" },
 	{ "funcgraph_entry: func=idle_cpu depth=0", "call idle_cpu from ? depth 1 0ns" },
 	{ "kfree(objp=0x0) <-do_exit", "call kfree from do_exit depth 0 0ns" },
+	{ "set_pte(pte=(STRUCT)[0x67], ...) <-do_exit", "call set_pte from do_exit depth 0 0ns" },
+	{ "funcgraph_entry: 1.000 us |  set_pte(pte=(STRUCT)[0x67]);",
+	  "call set_pte from ? depth 1 1000ns" },
+	{ "UNKNOWN TYPE 5", "other unknown" },
 	{ "<stack trace>\n => ipi_mb+0x4/0x40\n => 0xffffffff81000000\n => do_idle",
 	  "stack ipi_mb do_idle" },
 	{ "<user stack trace>\n =>  <000000000041fbaf>\n =>  <0000000000400000>",
@@ -98,6 +102,14 @@ static const char *const details[][2] = {
 	{ "sys_futex(uaddr: 7f00, op: 89, val: 0)", "begin syscall futex @7f00, then 89" },
 	{ "sys_futex(u32 * uaddr: 0x7f00, int op: 6)", "begin syscall futex @7f00, then 6" },
 	{ "sys_enter_futex: uaddr: 0x7f00, op: 0x00000089", "begin syscall futex @7f00, then 89" },
+	{ "sys_enter_futex: __syscall_nr=0xca (202) uaddr=0x7f00 (32512) op=0x89 (137) val=0x2 (2)",
+	  "begin syscall futex @7f00, then 89" },
+	{ "sched_switch: prev_comm=a prev_pid=0x82 (130) prev_prio=0xffffffff (-1) prev_state=0x2 (2) "
+	  "next_comm=b c next_pid=0xa (10) next_prio=0x78 (120)",
+	  "switch a:130:-1 D b c:10:120" },
+	{ "hrtimer_expire_entry: hrtimer=0xab (171) now=0x10 (16) function=f+0x0/0x170 (-1689613104)",
+	  "begin hrtimer f @ab, at 16" },
+	{ "mmap_lock_start_locking: mm=0xab (171) memcg_path= write=(1)", "wait @ab 0x104" },
 	{ "sys_getpid()", "begin syscall getpid, then 0" },
 	{ "hrtimer_start: hrtimer=ab function=f expires=1700000000000050000 "
 	  "softexpires=1700000000000000000 mode=ABS",
@@ -181,6 +193,14 @@ static const char *const columns[][2] = {
 	{ "    loop-9     3-0x2d   1.000000:", "1000000000 loop:9 [3] h0/7" },
 	{ "loop [001] d.... 1.000000:", "1000000000 loop:-1 [1] t0/1" },
 	{ "loop-9 1.000000:", "1000000000 loop:9 [-1] ?0/0" },
+	{ "loop 1.000000:", "1000000000 loop:-1 [-1] ?0/0" },
+	{ "loop-9 [001]", "loop:9 [1] ?0/0" },
+	{ "loop-9 [001] ...", "loop:9 [1] ?0/0" },
+	{ "loop-9 [001] d.h1. xxx.xxxxxx:", "loop:9 [1] h1/1" },
+	{ "loop-9 [001] d..h1..  \t538\t:", "538 loop:9 [1] h1/1" },
+	{ "  my loop 9 1 9 00000002 0000000a [00000010] 59.034ms (+0.227ms):",
+	  "16000 my loop:9 [1] h2/1" },
+	{ "loop 9 1 0 00000000 00000001 [0000000000000010] 5 (+1):", "16 loop:9 [1] t0/0" },
 	{ "1.000000:", "1000000000 ?:-1 [-1] ?0/0" },
 };
 
@@ -258,7 +278,7 @@ START_TEST(the_first_unreadable_record_is_shown_without_addresses)
 				    "a.out-179 [9999] d.... 0.000007 y\n" RECORD,
 				    0);
 
-	ck_assert_str_eq(reading.events, EVENT EVENT);
+	ck_assert_str_eq(reading.events, EVENT "[3] lost 1\n" EVENT);
 	ck_assert_int_eq(reading.input.skipped_lines, 2);
 	ck_assert_str_eq(reading.warnings, "Line 3 looks like a record, but could not be read: "
 					   "a.out-179 [003] d.... 0.0#0006: x: ADDRESS\n");
@@ -270,8 +290,56 @@ START_TEST(a_line_past_the_limit_is_skipped)
 	TG_FREE char *text = tg_format(RECORD "%0*d\n" RECORD, 300000, 0);
 	READING reading = read_text(text, 0);
 
-	ck_assert_str_eq(reading.events, EVENT EVENT);
+	ck_assert_str_eq(reading.events, EVENT "cut\n" EVENT);
 	ck_assert(strstr(reading.warnings, "Line 2 is longer than the limit"));
+}
+END_TEST
+
+#define AT(time) "           a.out-179     [003] d.h1. " time ": user_exit: \n"
+#define COUNTS(counts) "# entries-in-buffer/entries-written: " counts "   #P:4\n"
+#define SEEN(time) time " a.out:179 [3] exit\n"
+
+START_TEST(separate_runs_are_not_joined)
+{
+	static const char *const cases[][3] = {
+		{ "Before:\n" COUNTS("1/1") AT("2.000000") "After:\n" COUNTS("2/9") AT("1.000000"),
+		  SEEN("2000000000"), "more than one run" },
+		{ "   a.out-179       3d.h1.    7us : user_exit: \nAfter a reboot:\n" AT(
+			  "1.000000"),
+		  SEEN("7000"), "more than one run" },
+		{ COUNTS("1/1") AT("1.000000") COUNTS("2/2") AT("2.000000"),
+		  SEEN("1000000000") "cut\n" SEEN("2000000000"), "Line 3 starts another trace" },
+		{ "Here:\n" COUNTS("2/2") AT("1.000000") "It stalls:\n" COUNTS("2/2")
+			  AT("2.000000"),
+		  SEEN("1000000000") SEEN("2000000000"), "" },
+		{ AT("1.000000") "The next day:\n" AT("90.000000"),
+		  SEEN("1000000000") "cut\n" SEEN("90000000000"), "" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		READING reading = read_text(cases[i][0], 0);
+
+		ck_assert_str_eq(reading.events, cases[i][1]);
+		ck_assert(*cases[i][2] ? !!strstr(reading.warnings, cases[i][2]) :
+					 !*reading.warnings);
+		ck_assert_int_eq(reading.input.overwritten, 0);
+	}
+}
+END_TEST
+
+START_TEST(a_quote_in_the_middle_of_a_long_file_is_read)
+{
+	enum { LINES = 9000 };
+	TG_FREE char *text = tg_alloc(LINES, sizeof("> " RECORD));
+	char *end = text;
+
+	for (int i = 0; i < LINES; i++)
+		end += sprintf(end, "%s" AT("1.%06d"), i / 100 == LINES / 200 ? "> " : "", i);
+
+	READING reading = read_text(text, 0);
+
+	ck_assert_int_eq(reading.input.skipped_lines, 0);
+	ck_assert(strstr(reading.events, SEEN("1004550000")));
 }
 END_TEST
 
@@ -308,7 +376,8 @@ START_TEST(only_a_marked_cut_is_a_cut)
 }
 END_TEST
 
-TG_SUITE(bodies_give_what_wake_ups_and_waits_need, the_tgid_is_kept,
+TG_SUITE(separate_runs_are_not_joined, a_quote_in_the_middle_of_a_long_file_is_read,
+	 bodies_give_what_wake_ups_and_waits_need, the_tgid_is_kept,
 	 some_cuts_need_a_line_of_their_own, bodies_are_typed, any_column_may_be_odd_or_missing,
 	 graph_gets_callers_and_tasks_from_the_lines_around,
 	 a_call_chain_is_part_of_its_sample_across_chunks, losses_are_counted,
