@@ -37,6 +37,7 @@ sources += files(
   'raw/tracepoint.c',
   'raw/tracing-data.c',
   'series.c',
+  'summary.c',
   'text/body.c',
   'text/chunk.c',
   'text/cut.c',

@@ -1,10 +1,19 @@
 #include "parsers/trace.h"
 
 #include <string.h>
+#include <sys/param.h>
+#include <sys/resource.h>
 
 #include "parsers/io/input.h"
 #include "parsers/io/merge.h"
+#include "parsers/mail/encoding.h"
 #include "parsers/part.h"
+#include "parsers/summary.h"
+
+/* Parts of one trace follow each other sooner. */
+#define LONGEST_HANDOVER (500 * TG_MS)
+/* So much of a text without records says what it is. */
+#define TELLING_SIZE (256 << 10)
 
 struct trace {
 	struct tg_source source;
@@ -16,11 +25,15 @@ struct trace {
 	/* The first two parts that were seen to take turns on one CPU. */
 	const struct tg_part *overlapping[2];
 	int overlap_cpu;
+	/* The first two with a long silence between them on one CPU. */
+	const struct tg_part *apart[2];
+	int64_t silence;
 };
 
 /* For each CPU, the last two parts that had records of it, counted from 1. */
 struct holders {
 	uint16_t last, before;
+	int64_t last_time;
 };
 
 static bool watch_overlap(void *context, void *state, size_t part, const struct tg_event *event)
@@ -31,14 +44,25 @@ static bool watch_overlap(void *context, void *state, size_t part, const struct 
 		return true;
 	struct holders *holders = (struct holders *)state + event->cpu;
 
+	int64_t last_time = holders->last_time;
+
+	holders->last_time = event->time;
 	if (holders->last == part + 1)
 		return true;
+	if (holders->last && last_time != TG_UNKNOWN &&
+	    event->time > last_time + LONGEST_HANDOVER &&
+	    event->time == trace->parts[part]->first_time && !trace->apart[0]) {
+		trace->apart[0] = trace->parts[holders->last - 1];
+		trace->apart[1] = trace->parts[part];
+		trace->silence = event->time - last_time;
+	}
 	if (holders->before == part + 1 && !trace->overlapping[0]) {
 		trace->overlapping[0] = trace->parts[part];
 		trace->overlapping[1] = trace->parts[holders->last - 1];
 		trace->overlap_cpu = event->cpu;
 	}
-	*holders = (struct holders){ .last = (uint16_t)(part + 1), .before = holders->last };
+	holders->before = holders->last;
+	holders->last = (uint16_t)(part + 1);
 	return true;
 }
 
@@ -92,6 +116,51 @@ static void add_input(struct trace *trace, const struct tg_part *part)
 	sum->trim = sum->trim ?: input->trim;
 }
 
+static bool differ(const char *a, const char *b)
+{
+	return a && b && strcmp(a, b) != 0;
+}
+
+/* Why the two cannot be parts of one trace, or NULL. */
+static const char *sign_of_two_runs(const struct tg_input *a, const struct tg_input *b)
+{
+	if (a->recording && b->recording)
+		return "each is a whole recording";
+	if (a->latency.tracer && b->latency.tracer)
+		return "each is a latency tracer's worst case";
+	return differ(a->kernel_release, b->kernel_release) ? "their kernels differ" : NULL;
+}
+
+static void warn_of_runs(struct trace *trace)
+{
+	const struct tg_part *first = NULL, *second = NULL;
+	TG_FREE char *sign = NULL;
+
+	for (size_t i = 0; i < trace->part_count && !sign; i++) {
+		if (!has_content(trace->parts[i]))
+			continue;
+		first = second;
+		second = trace->parts[i];
+
+		const char *found =
+			first ? sign_of_two_runs(&first->reader->input, &second->reader->input) :
+				NULL;
+
+		sign = found ? tg_strdup(found) : NULL;
+	}
+	if (!sign && trace->apart[0] && !trace->overlapping[0] &&
+	    trace->source.input.time_unit == TG_UNIT_NS) {
+		first = trace->apart[0];
+		second = trace->apart[1];
+		sign = tg_format("%.1f s lie between them", (double)trace->silence / TG_SECOND);
+	}
+	if (sign)
+		tg_input_warn(&trace->source.input,
+			      "%s and %s were read as one trace, but look like separate runs: %s. "
+			      "Report on each alone, or use tracegap compare.",
+			      first->file->name, second->file->name, sign);
+}
+
 static void gather_inputs(struct trace *trace)
 {
 	struct tg_input *input = &trace->source.input;
@@ -100,6 +169,7 @@ static void gather_inputs(struct trace *trace)
 	*input = (struct tg_input){ 0 };
 	for (size_t i = 0; i < trace->part_count; i++)
 		add_input(trace, trace->parts[i]);
+	warn_of_runs(trace);
 	if (trace->overlapping[0])
 		tg_input_warn(
 			input,
@@ -139,12 +209,34 @@ static void trace_destroy(struct tg_source *source)
 	free(trace);
 }
 
-static struct tg_error *no_records(const struct trace *trace)
+/* What to do with a text that is no trace, if that can be said; otherwise NULL. */
+static const char *advice_on(const struct tg_file *file, const struct tg_trace_options *options)
+{
+	TG_AUTO(tg_file) *recoded = NULL;
+
+	tg_error_destroy(tg_recode(file, &recoded));
+	file = recoded ?: file;
+
+	size_t size = (size_t)MIN(file->size, TELLING_SIZE);
+	TG_FREE char *text = tg_alloc(size + 1, 1);
+
+	tg_error_destroy(tg_file_read(file, 0, text, size));
+	if (tg_summary_advice(text) || !options->has_known_names || !options->has_known_names(text))
+		return tg_summary_advice(text);
+	return "It has no times, but it names things in the kernel. To learn what they are:\n"
+	       "  tracegap explain <FILE";
+}
+
+static struct tg_error *no_records(const struct trace *trace,
+				   const struct tg_trace_options *options)
 {
 	const struct tg_input *input = &trace->source.input;
 	const struct tg_part *part = trace->parts[0];
+	const char *advice = advice_on(part->file, options);
 	TG_FREE char *text = NULL;
 
+	if (advice)
+		return tg_error(TG_ERR_BAD_INPUT, "%s: no records.\n%s", part->file->name, advice);
 	if (trace->part_count > 1)
 		tg_concat(&text, "no records in any of the %zu files.", trace->part_count);
 	else
@@ -161,7 +253,8 @@ static struct tg_error *no_records(const struct trace *trace)
 		text);
 }
 
-static struct tg_error *check_units(const struct trace *trace)
+static struct tg_error *check_units(const struct trace *trace,
+				    const struct tg_trace_options *options)
 {
 	static const char *const stamps[] = {
 		[TG_UNIT_NS] = "times in seconds",
@@ -183,7 +276,7 @@ static struct tg_error *check_units(const struct trace *trace)
 				first->file->name, stamps[first->time_unit], part->file->name,
 				stamps[part->time_unit]);
 	}
-	return first ? NULL : no_records(trace);
+	return first ? NULL : no_records(trace, options);
 }
 
 /* Where one part ends at the time that the next starts, their order must not be the user's. */
@@ -208,6 +301,17 @@ static struct tg_source *merge_parts(struct trace *trace)
 					tg_merge_create(sources, trace->part_count, &filter);
 }
 
+/* Each stays open, perhaps with two copies. If the hard limit is too low, opening them says so. */
+static void allow_open_files(size_t count)
+{
+	struct rlimit limit;
+
+	if (count > 1 && !getrlimit(RLIMIT_NOFILE, &limit) && limit.rlim_cur < 4 * count + 64) {
+		limit.rlim_cur = limit.rlim_max;
+		setrlimit(RLIMIT_NOFILE, &limit);
+	}
+}
+
 struct tg_error *tg_trace_open(const struct tg_trace_options *options, struct tg_names *names,
 			       struct tg_source **ret)
 {
@@ -217,6 +321,7 @@ struct tg_error *tg_trace_open(const struct tg_trace_options *options, struct tg
 	*source = (struct tg_source){ trace_next, trace_rewind, trace_destroy, names };
 	if (!options->path_count || options->path_count > TG_MAX_CPUS)
 		return tg_error(TG_ERR_BAD_INPUT, "a trace takes 1 to %d files", TG_MAX_CPUS);
+	allow_open_files(options->path_count);
 	for (size_t i = 0; i < options->path_count; i++) {
 		struct tg_file *file;
 		struct tg_part *part;
@@ -226,7 +331,7 @@ struct tg_error *tg_trace_open(const struct tg_trace_options *options, struct tg
 		insert_part(trace, part);
 	}
 	gather_inputs(trace);
-	TG_TRY(check_units(trace));
+	TG_TRY(check_units(trace, options));
 	trace->events = merge_parts(trace);
 	*ret = tg_take(source);
 	return NULL;

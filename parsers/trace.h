@@ -11,6 +11,9 @@ struct tg_trace_options {
 	int jobs;
 	/* Converts a trace that is stamped in ticks to nanoseconds; 0 leaves it in ticks. */
 	int64_t clock_hz;
+	/* Whether `tracegap explain` has something to say of a text without records. May be NULL.
+	 */
+	bool (*has_known_names)(const char *text);
 };
 
 /*

@@ -1,4 +1,5 @@
 #include <stdio.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "config.h"
@@ -123,6 +124,60 @@ START_TEST(what_is_no_trace_gets_a_way_forward)
 	assert_has(bzip2.messages, "bzip2 -dc /proc/self/fd/");
 }
 
+START_TEST(a_summary_is_named)
+{
+	static const char *const cases[][2] = {
+		{ "## CPU 2 hit stop tracing, analyzing it ##\n", "timerlat_trace.txt" },
+		{ "> time    cpu  task name   wait time  sch delay   run time\n",
+		  "perf sched timehist" },
+		{ "  Task  |   Runtime ms  | Switches |\n", "perf sched latency" },
+		{ "T: 0 (  187) P: 0 I:1000 C: 885 Min: 97 Act:  183 Avg:  379 Max: 26185\n",
+		  "-- cyclictest" },
+		{ "     Max-Min:\t 472 (us)\n", "-- oslat" },
+		{ " Performance counter stats for 'job':\n", "tracegap compare" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		READING reading = READ_TEXTS(cases[i][0]);
+
+		ck_assert(!reading.events);
+		assert_has(reading.messages, cases[i][1]);
+	}
+}
+
+START_TEST(files_of_separate_runs_get_a_warning)
+{
+	READING apart =
+		READ_TEXTS("a-9 [001] ..... 1.000000: x:\n", "a-7 [001] ..... 9.000000: x:\n");
+	READING split =
+		READ_TEXTS("a-9 [001] ..... 1.000000: x:\n", "a-9 [001] ..... 1.100000: x:\n");
+	READING by_cpu =
+		READ_TEXTS("a-9 [001] ..... 1.000000: x:\n", "a-7 [002] ..... 9.000000: x:\n");
+	READING kernels = READ_TEXTS("# os release : 6.1\na 9 [001] 1.000000: a:x:\n",
+				     "# os release : 6.2\na 9 [002] 1.000000: a:x:\n");
+
+	assert_has(apart.messages, "look like separate runs: 8.0 s lie between them");
+	assert_has(kernels.messages, "their kernels differ");
+	ck_assert_str_eq(split.messages, "");
+	ck_assert_str_eq(by_cpu.messages, "");
+}
+
+START_TEST(more_files_than_the_soft_limit_are_opened)
+{
+	static char *paths[100];
+	struct rlimit limit;
+
+	for (size_t i = 0; i < ARRAY_SIZE(paths); i++)
+		paths[i] = "testdata/threads/hwlat.txt";
+	ck_assert(!getrlimit(RLIMIT_NOFILE, &limit));
+	limit.rlim_cur = ARRAY_SIZE(paths) / 2;
+	ck_assert(!setrlimit(RLIMIT_NOFILE, &limit));
+
+	READING reading = read_trace((struct tg_trace_options){ paths, ARRAY_SIZE(paths) });
+
+	ck_assert_int_eq(reading.records, 2 * ARRAY_SIZE(paths));
+}
+
 /* Reads what the shell command prints, as stdin. */
 static struct reading read_output(const char *command)
 {
@@ -197,8 +252,10 @@ START_TEST(expansion_has_a_limit)
 	assert_fails(tg_check_expansion(UINT64_C(1) << 40, TG_MAX_EXPANDED_SIZE + 1), "256 GiB");
 }
 
-TG_SUITE(files_merge_by_time_and_keep_their_own_order, consecutive_parts_work_in_either_order,
-	 long_files_interleave_across_batches, files_that_do_not_belong_together_are_named,
+TG_SUITE(a_summary_is_named, files_of_separate_runs_get_a_warning,
+	 more_files_than_the_soft_limit_are_opened, files_merge_by_time_and_keep_their_own_order,
+	 consecutive_parts_work_in_either_order, long_files_interleave_across_batches,
+	 files_that_do_not_belong_together_are_named,
 	 a_clock_rate_converts_times_and_leaves_nanoseconds_alone,
 	 what_is_no_trace_gets_a_way_forward, compressed_pipes_give_what_is_whole,
 	 an_attached_trace_dat_is_read, expansion_has_a_limit)

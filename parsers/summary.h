@@ -1,0 +1,5 @@
+/* Other tools' summaries, which people take for traces. */
+#pragma once
+
+/* If the text holds one, sentences that name it and what would do instead; otherwise NULL. */
+const char *tg_summary_advice(const char *text);
