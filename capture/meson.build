@@ -6,6 +6,7 @@ sources += files(
   'doctor/neighbors.c',
   'doctor/settings.c',
   'doctor/table.c',
+  'doctor/tasks.c',
   'ftrace/datfile.c',
   'ftrace/events.c',
   'ftrace/kallsyms.c',

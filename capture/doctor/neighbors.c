@@ -1,9 +1,8 @@
 /* The tasks and interrupts that may come to the CPUs. */
-#include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "capture/doctor/check.h"
+#include "capture/doctor/tasks.h"
 
 #define EXAMPLES 3
 /* Beyond this, a list of pids is too long for a terminal's line. */
@@ -40,46 +39,6 @@ static bool reaches(const struct tg_exam *exam, struct tg_cpuset allowed, struct
 	return tg_cpuset_count(&allowed) > 0;
 }
 
-struct task {
-	char name[64];
-	long pid, group;
-	bool kernel, running, dead;
-	struct tg_cpuset allowed;
-};
-
-/* The rest of the line that starts with key, or "". The kernel escapes newlines in a name. */
-static const char *status_field(const char *status, const char *key)
-{
-	for (const char *line = status; *line; line += *line == '\n') {
-		if (strncmp(line, key, strlen(key)) == 0)
-			return line + strlen(key) + strspn(line + strlen(key), " \t");
-		line = strchrnul(line, '\n');
-	}
-	return "";
-}
-
-static bool read_task(const char *root, const char *path, struct task *task)
-{
-	TG_FREE char *status = tg_sysroot_read(root, "%s", path);
-
-	if (!status)
-		return false;
-
-	const char *name = status_field(status, "Name:"), *state = status_field(status, "State:");
-	long parent = strtol(status_field(status, "PPid:"), NULL, 10);
-	TG_AUTO(tg_error) *error =
-		tg_cpuset_parse_list(status_field(status, "Cpus_allowed_list:"), &task->allowed);
-
-	snprintf(task->name, sizeof(task->name), "%.*s", (int)strcspn(name, "\n"), name);
-	task->group = strtol(path + strlen("/proc/"), NULL, 10);
-	task->pid = strtol(strstr(path, "/task/") + strlen("/task/"), NULL, 10);
-	task->running = *state == 'R';
-	task->dead = *state == 'Z' || *state == 'X';
-	/* In a container, pid 2 and its children are ordinary: they have memory. */
-	task->kernel = (task->pid == 2 || parent == 2) && !*status_field(status, "VmSize:");
-	return !error && tg_cpuset_count(&task->allowed);
-}
-
 static int compare_descending(const void *a, const void *b)
 {
 	return TG_COMPARE(*(const int *)b, *(const int *)a);
@@ -103,29 +62,25 @@ static void move_tasks(struct tg_exam *exam, struct roll *tasks)
 
 void tg_check_other_tasks(struct tg_exam *exam)
 {
-	TG_AUTO(tg_paths) *found = tg_sysroot_glob(exam->root, "/proc/[0-9]*/task/[0-9]*/status");
+	TG_AUTO(tg_live_tasks) *live = tg_live_tasks_read(exam->root);
 	struct roll all = {}, running = {};
 	struct tg_cpuset reached = {};
-	bool sees_kernel = false;
-	struct task task;
 
-	for (size_t i = 0; i < found->count; i++) {
-		if (!read_task(exam->root, found->paths[i], &task) || task.dead ||
-		    (!*exam->root && task.group == getpid()))
+	for (size_t i = 0; i < live->count; i++) {
+		const struct tg_live_task *task = &live->tasks[i];
+
+		if (task->kernel || !reaches(exam, task->allowed, &reached))
 			continue;
-		sees_kernel |= task.kernel;
-		if (task.kernel || !reaches(exam, task.allowed, &reached))
-			continue;
-		roll_add(&all, task.name, "pid", task.pid);
-		if (task.running)
-			roll_add(&running, task.name, "pid", task.pid);
+		roll_add(&all, task->name, "pid", task->pid);
+		if (task->running)
+			roll_add(&running, task->name, "pid", task->pid);
 	}
 	if (tg_blame(exam, &reached))
 		tg_found(exam, TG_STATUS_WARN, "%zu task%s may run on %s%s: %s", all.count,
 			 all.count == 1 ? "" : "s", tg_cpu_label(&exam->cpus).text,
 			 running.count ? "; runnable now" : "",
 			 running.count ? running.examples : all.examples);
-	else if (sees_kernel)
+	else if (live->sees_kernel)
 		tg_found(exam, TG_STATUS_OK, "only kernel threads may run on %s",
 			 tg_cpu_label(&exam->cpus).text);
 	else
@@ -139,17 +94,12 @@ void tg_check_other_tasks(struct tg_exam *exam)
 
 void tg_check_irqbalance(struct tg_exam *exam)
 {
-	TG_AUTO(tg_paths) *found = tg_sysroot_glob(exam->root, "/proc/[0-9]*/task/[0-9]*/status");
+	TG_AUTO(tg_live_tasks) *live = tg_live_tasks_read(exam->root);
 	struct tg_cpuset spared;
-	bool sees_kernel = false, runs = false;
-	struct task task;
+	bool runs = false;
 
-	for (size_t i = 0; i < found->count && !runs; i++) {
-		if (read_task(exam->root, found->paths[i], &task)) {
-			sees_kernel |= task.kernel;
-			runs = strcmp(task.name, "irqbalance") == 0 && !task.dead;
-		}
-	}
+	for (size_t i = 0; i < live->count; i++)
+		runs |= strcmp(live->tasks[i].name, "irqbalance") == 0;
 	/* Unless it is given a list of its own, it bans isolcpus and nohz_full, but no cpuset. */
 	tg_sysroot_list(exam->root, TG_CPU_DIR "/isolated", &spared);
 	tg_cpuset_or(&spared, &exam->machine->nohz_full);
@@ -159,7 +109,7 @@ void tg_check_irqbalance(struct tg_exam *exam)
 	else if (runs)
 		tg_found(exam, TG_STATUS_OK,
 			 "irqbalance runs, but by default spares isolated CPUs");
-	else if (sees_kernel)
+	else if (live->sees_kernel)
 		tg_found(exam, TG_STATUS_OK, "irqbalance does not run");
 	else
 		tg_found(exam, TG_STATUS_UNKNOWN,
