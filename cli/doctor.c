@@ -1,16 +1,8 @@
-#include "reports/pages/doctor.h"
+#include "commands/doctor.h"
 
-#include "capture/doctor/audit.h"
 #include "cli/output.h"
 
 enum { OPTION_SYSROOT = 0x100 };
-
-struct options {
-	struct tg_cpuset cpus;
-	bool has_cpus;
-	const char *sysroot;
-	struct tg_output output;
-};
 
 static const struct argp_option flags[] = {
 	{ "cpus", 'c', "CPUS", 0,
@@ -22,7 +14,7 @@ static const struct argp_option flags[] = {
 
 static error_t parse_option(int key, char *value, struct argp_state *state)
 {
-	struct options *options = state->input;
+	struct tg_doctor_options *options = state->input;
 
 	switch (key) {
 	case ARGP_KEY_INIT:
@@ -32,7 +24,6 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 		tg_check_option(state, "--cpus", tg_cpuset_parse_list(value, &options->cpus));
 		if (!tg_cpuset_count(&options->cpus))
 			argp_error(state, "--cpus: the list is empty");
-		options->has_cpus = true;
 		return 0;
 	case OPTION_SYSROOT:
 		options->sysroot = value;
@@ -55,21 +46,11 @@ static const struct argp argp = {
 
 int tg_doctor_main(int argc, char **argv)
 {
-	struct options options = {};
-	TG_AUTO(tg_audit) *audit = NULL;
+	struct tg_doctor_options options = {};
 
 	argp_parse(&argp, argc, argv, 0, NULL, &options);
 
-	struct tg_error *error =
-		tg_audit_machine(options.sysroot, options.has_cpus ? &options.cpus : NULL, &audit);
+	struct tg_error *error = tg_doctor_command(&options);
 
-	if (error)
-		return tg_fail(error, TG_EXIT_BAD_INPUT);
-
-	TG_AUTO(tg_doc) *doc = tg_doctor_build(audit, options.output.verbose);
-
-	/* A list of things to do is no use with some left out, so it may run past one screen. */
-	options.output.verbose = true;
-	error = tg_output_write(&options.output, &doc, 1);
 	return error ? tg_fail(error, TG_EXIT_BAD_INPUT) : TG_EXIT_DONE;
 }

@@ -1,5 +1,6 @@
 sources += files(
   'compare.c',
+  'doctor.c',
   'gate.c',
   'instruments.c',
   'messages.c',
