@@ -18,6 +18,7 @@ enum tg_exit {
 /* Each takes "tracegap NAME" as argv[0], and returns the exit status. */
 int tg_compare_main(int argc, char **argv);
 int tg_doctor_main(int argc, char **argv);
+int tg_explain_main(int argc, char **argv);
 int tg_record_main(int argc, char **argv);
 int tg_report_main(int argc, char **argv);
 int tg_skid_main(int argc, char **argv);

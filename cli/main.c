@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "cli/command.h"
+#include "core/pattern.h"
 
 static const struct command {
 	const char *name;
@@ -11,6 +12,7 @@ static const struct command {
 	{ "doctor", tg_doctor_main, "Check how well a machine is set up for undisturbed runs" },
 	{ "record", tg_record_main, "Trace a program on its CPU, and say what disturbed it" },
 	{ "report", tg_report_main, "Say whether the kernel disturbed the program in a trace" },
+	{ "explain", tg_explain_main, "Say what a name from the kernel is, and how to stop it" },
 	{ "trim", tg_trim_main, "Cut out the window as a small text file that is safe to post" },
 	{ "compare", tg_compare_main, "Explain why run B took longer than run A" },
 	{ "skid", tg_skid_main,
@@ -34,35 +36,13 @@ static void print_usage(FILE *out)
 	      out);
 }
 
-/* Levenshtein's, on one row of the usual table. */
-static size_t edit_distance(const char *typed, const char *name)
-{
-	size_t length = strlen(name);
-	TG_FREE size_t *row = tg_alloc(length + 1, sizeof(*row));
-
-	for (size_t j = 0; j <= length; j++)
-		row[j] = j;
-	for (; *typed; typed++) {
-		size_t diagonal = row[0]++;
-
-		for (size_t j = 1; j <= length; j++) {
-			size_t replaced = diagonal + (*typed != name[j - 1]);
-			size_t skipped = 1 + (row[j] < row[j - 1] ? row[j] : row[j - 1]);
-
-			diagonal = row[j];
-			row[j] = replaced < skipped ? replaced : skipped;
-		}
-	}
-	return row[length];
-}
-
 static struct tg_error *unknown_command(const char *typed)
 {
 	const char *nearest = NULL;
 	size_t best = 3;
 
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
-		size_t distance = edit_distance(typed, commands[i].name);
+		size_t distance = tg_edit_distance(typed, commands[i].name);
 
 		if (distance < best) {
 			best = distance;

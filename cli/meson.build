@@ -2,6 +2,7 @@ cli_sources = files(
   'command.c',
   'compare.c',
   'doctor.c',
+  'explain.c',
   'instruments.c',
   'main.c',
   'output.c',

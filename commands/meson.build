@@ -1,6 +1,7 @@
 sources += files(
   'compare.c',
   'doctor.c',
+  'explain.c',
   'gate.c',
   'instruments.c',
   'messages.c',

@@ -6,6 +6,7 @@
 #include "analyzer/driver/regions.h"
 #include "commands/messages.h"
 #include "core/escape.h"
+#include "reports/cures/explain.h"
 #include "reports/pages/warnings.h"
 
 static void add_flag(char **line, const char *flag, const char *value)
@@ -133,10 +134,12 @@ static struct tg_error *redact(const struct tg_selection *selection, struct tg_s
 
 struct tg_error *tg_study_create(const struct tg_selection *selection, struct tg_study **ret)
 {
+	struct tg_trace_options trace = selection->trace;
 	TG_AUTO(tg_study) *study = tg_alloc(1, sizeof(*study));
 
 	study->names = tg_names_create();
-	TG_TRY(tg_trace_open(&selection->trace, study->names, &study->source));
+	trace.has_known_names = tg_has_known_names;
+	TG_TRY(tg_trace_open(&trace, study->names, &study->source));
 	TG_TRY(resolve_query(selection, &study->source->input, &study->query));
 	TG_TRY(select_region(selection, study, &study->query));
 	if (selection->redact)

@@ -25,6 +25,8 @@ _tracegap() {
 		words=$(sed -n '/^ *--format=FORMAT/ { s///; s/([^)]*)//g; s/,\| or / /g; p; }' <<<"$help")
 	elif [[ $word == -* ]]; then
 		words=$(sed -n 's/^  \(-., \|    \)\(--[a-z0-9-]*\).*/\2/p' <<<"$help")
+	elif [[ ${COMP_WORDS[1]} == explain && $previous != -o && $previous != --output ]]; then
+		words=$("$program" explain --list 2>/dev/null)
 	fi
 	[[ ${words-} ]] && mapfile -t COMPREPLY < <(compgen -W "$words" -- "$word")
 	return 0

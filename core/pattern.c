@@ -32,3 +32,25 @@ char *tg_expand(const char *template, char *(*value)(const char *key, const void
 	}
 	return text;
 }
+
+/* Levenshtein's, on one row of the usual table. */
+size_t tg_edit_distance(const char *typed, const char *name)
+{
+	size_t length = strlen(name);
+	TG_FREE size_t *row = tg_alloc(length + 1, sizeof(*row));
+
+	for (size_t j = 0; j <= length; j++)
+		row[j] = j;
+	for (; *typed; typed++) {
+		size_t diagonal = row[0]++;
+
+		for (size_t j = 1; j <= length; j++) {
+			size_t replaced = diagonal + (*typed != name[j - 1]);
+			size_t skipped = 1 + (row[j] < row[j - 1] ? row[j] : row[j - 1]);
+
+			diagonal = row[j];
+			row[j] = replaced < skipped ? replaced : skipped;
+		}
+	}
+	return row[length];
+}

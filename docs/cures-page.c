@@ -15,7 +15,7 @@ static const char introduction[] =
 	"the [audit](doctor.md) in the recording. A trace from another tool has neither, so there a\n"
 	"cure may advise what is already set, and moves work only to CPU 0 and the other CPUs in the\n"
 	"trace. A cause that is only an effect, or that the trace cannot tell from another, has no\n"
-	"cure.\n\n"
+	"cure. `tracegap explain NAME` looks an entry up by its id, or by a name that belongs to it.\n\n"
 	"Below, CPU 3 is the program's, CPUs 0-2 do the housekeeping, and 1234 is a pid or an\n"
 	"interrupt's number. The commands need a root shell, and last until the next boot.\n";
 
@@ -93,6 +93,8 @@ static void put_match(const struct tg_cure_rule *rule)
 {
 	const char *separator = "- Seen as: ";
 
+	if (!rule->kinds)
+		return;
 	for (enum tg_kind kind = 0; kind < TG_KINDS; kind++) {
 		if (rule->kinds >> kind & 1) {
 			printf("%s%s", separator, tg_kind_key(kind));
@@ -139,6 +141,8 @@ static void put_rule(const struct tg_cure_rule *rule)
 	put_text(rule->explanation);
 	puts("\n");
 	put_match(rule);
+	if (rule->sent_by)
+		printf("- Comes from: %s.\n", rule->sent_by);
 	for (size_t i = 0; i < TG_REMEDIES && tg_is_remedy(&rule->remedies[i]); i++)
 		put_remedy(rule, i);
 	if (rule->cost)

@@ -1,6 +1,7 @@
 subdir('cases')
 subdir('compare')
 subdir('doctor')
+subdir('explain')
 subdir('formats')
 subdir('fuzz')
 subdir('golden')

@@ -8,6 +8,7 @@ man_pages = [
   'tracegap',
   'tracegap-compare',
   'tracegap-doctor',
+  'tracegap-explain',
   'tracegap-record',
   'tracegap-report',
   'tracegap-skid',

@@ -23,6 +23,9 @@ perf.
 *report*
 	Analyze a trace.
 
+*explain*
+	Say what a name from the kernel is, and how to stop it.
+
 *trim*
 	Cut out the window as a small text file that is safe to post.
 
@@ -78,6 +81,6 @@ tracegap report trace.txt
 # SEE ALSO
 
 *tracegap-record*(1), *tracegap-report*(1), *tracegap-trim*(1),
-*tracegap-compare*(1),
+*tracegap-compare*(1), *tracegap-explain*(1),
 *tracegap-doctor*(1), *tracegap-spikes*(1), *tracegap-skid*(1), *trace-cmd*(1),
 *rtla*(1), *perf*(1)

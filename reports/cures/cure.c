@@ -14,9 +14,11 @@
 #define DEBUGFS "/sys/kernel/debug"
 
 const struct tg_cure_group *const tg_cure_groups[] = {
-	&tg_tick_cures,	  &tg_scheduler_cures, &tg_memory_cures,
-	&tg_system_cures, &tg_program_cures,   &tg_delay_cures,
-	&tg_guest_cures,  &tg_general_cures,   NULL,
+	&tg_tick_cures,	    &tg_scheduler_cures,
+	&tg_memory_cures,   &tg_system_cures,
+	&tg_program_cures,  &tg_delay_cures,
+	&tg_guest_cures,    &tg_general_cures,
+	&tg_hardware_cures, NULL,
 };
 
 /* A cause, and what the trace tells of the machine. */

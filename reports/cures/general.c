@@ -6,7 +6,9 @@ static const struct tg_cure_rule rules[] = {
 		.id = "syscall",
 		.title = "system call",
 		.kinds = TG_KIND_BIT(SYSCALL),
+		.related = "sys_enter|sys_exit|do_syscall_64",
 		.explanation = "The program entered the kernel itself.",
+		.sent_by = "the program itself",
 		.remedies[0] = { "move the call out of the timed part" },
 		.cost = "None.",
 	},
@@ -49,16 +51,20 @@ static const struct tg_cure_rule rules[] = {
 		.kinds = TG_KIND_BIT(TIMER) | TG_KIND_BIT(SOFTIRQ) | TG_KIND_BIT(IRQ),
 		.names =
 			"local_timer|arch_timer|hyperv_stimer0|timer[0-9]*|TIMER|HRTIMER|run_timer_softirq",
+		.related = "apic_timer_interrupt|hrtimer_interrupt|LOC",
 		.explanation = "The CPU's timer fired, and the trace does not show for whom. It "
 			       "is most often the tick; tracegap record names the timer.",
+		.sent_by = "the CPU's own timer",
 		.setting = "nohz-full",
 	},
 	{
 		.id = "timer",
 		.title = "kernel timer",
 		.kinds = TG_KIND_BIT(TIMER),
+		.related = "hrtimer_start|hrtimer_expire|timer_start|timer_expire",
 		.explanation = "A timer usually fires on the CPU that armed it, even long after "
 			       "that code has left.",
+		.sent_by = "code that ran on this CPU earlier",
 		.setting = "timer-migration",
 		.remedies[0] = { "keep whoever arms it off CPU {cpu}, and let timers move",
 				 .changes_setting = true, .circumstances = TG_IF_WARNED },
@@ -83,7 +89,11 @@ static const struct tg_cure_rule rules[] = {
 		.id = "device-irq",
 		.title = "device interrupt",
 		.kinds = TG_KIND_BIT(IRQ),
+		.related = "irq_handler|smp_affinity|smp_affinity_list|"
+			   "effective_affinity_list|irqaffinity|"
+			   "write_irq_affinity",
 		.explanation = "A device's interrupt is routed to this CPU.",
+		.sent_by = "the device, by the affinity that the kernel or irqbalance gave it",
 		.setting = "irq-affinity",
 		.remedies[0] = { "move it off CPU {cpu}, and keep irqbalance from moving it back",
 				 .command = "echo {others} >/proc/irq/{irq}/smp_affinity_list" },
@@ -94,9 +104,13 @@ static const struct tg_cure_rule rules[] = {
 		.title = "cross-CPU call",
 		.kinds = TG_KIND_BIT(IPI),
 		.names = "call_function*|Function call interrupts|IPI",
+		.related = "csd_function|csd_queue_cpu|ipi_send_cpu|ipi_send_cpumask|"
+			   "smp_call_function*|generic_smp_call_function_single_interrupt|"
+			   "on_each_cpu*|CAL",
 		.explanation = "Another CPU had this one run a function, and the trace does not "
 			       "show which. tracegap record names it and its sender, given the "
 			       "function tracer or Linux 6.5.",
+		.sent_by = "any kernel code on another CPU",
 	},
 	{
 		.id = "ipi",
@@ -136,7 +150,9 @@ static const struct tg_cure_rule rules[] = {
 		.id = "nmi",
 		.title = "non-maskable interrupt",
 		.kinds = TG_KIND_BIT(NMI),
+		.related = "nmi_handler",
 		.explanation = "Firmware, a watchdog or a request for backtraces raised an NMI.",
+		.sent_by = "firmware, a watchdog or a request for backtraces",
 		.remedies[0] = { "look in dmesg for hardware errors and backtraces, and in the "
 				 "firmware settings for a watchdog" },
 		.cost = "None.",

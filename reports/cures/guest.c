@@ -85,7 +85,9 @@ static const struct tg_cure_rule rules[] = {
 		.id = "vm-exit",
 		.title = "exit from the guest",
 		.kinds = TG_KIND_BIT(VM_EXIT),
+		.related = "kvm_exit|kvm_entry",
 		.explanation = "The guest did something that the host has to handle.",
+		.sent_by = "the guest",
 	},
 };
 

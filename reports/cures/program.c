@@ -18,7 +18,9 @@ static const struct tg_cure_rule rules[] = {
 		.title = "end of a sleep",
 		.kinds = TG_KIND_BIT(TIMER),
 		.names = "hrtimer_wakeup|process_timeout",
+		.related = "get_nohz_timer_target",
 		.explanation = "A task went to sleep on this CPU, and its timer fired here.",
+		.sent_by = "a task that went to sleep",
 		.remedies[0] = { "spin instead of sleeping in the timed part, and keep other "
 				 "tasks that sleep off CPU {cpu}" },
 		.cost = "Spinning keeps the CPU busy.",
@@ -94,8 +96,12 @@ static const struct tg_cure_rule rules[] = {
 		.title = "page fault",
 		.kinds = TG_KIND_BIT(FAULT),
 		.names = "page_fault",
+		.related = "page_fault_user|page_fault_kernel|handle_mm_fault|exc_page_fault|"
+			   "do_user_addr_fault|"
+			   "mlockall|MCL_CURRENT|MCL_FUTURE|RLIMIT_MEMLOCK",
 		.explanation = "The first touch of a page, a write after fork(), or a page that "
 			       "was reclaimed enters the kernel.",
+		.sent_by = "the program itself",
 		.remedies[0] = { "call mlockall(MCL_CURRENT | MCL_FUTURE), and touch the stack "
 				 "and heap before the timed part" },
 		.cost = "Locked memory needs RLIMIT_MEMLOCK, and a later fork() brings the faults "

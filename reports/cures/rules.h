@@ -54,6 +54,10 @@ struct tg_remedy {
 	.command = "taskset -pc {others} {pid}", \
 	.risk = "once that task has exited, its pid may be another's"
 
+#define TG_TICK_NAMES                                                   \
+	"tick_sched_timer|tick_nohz_handler|tick_nohz_highres_handler|" \
+	"tick_nohz_lowres_handler|tick_handle_periodic|scheduler_tick|sched_tick"
+
 #define TG_REMEDIES 3
 
 static inline bool tg_is_remedy(const struct tg_remedy *remedy)
@@ -64,14 +68,17 @@ static inline bool tg_is_remedy(const struct tg_remedy *remedy)
 /* Patterns are for tg_matches(). NULL, or a mask of 0, matches everything. */
 struct tg_cure_rule {
 	const char *id, *title;
-	/* A rule with no kind is about something that no trace shows. */
+	/* A rule with no kind matches no cause. */
 	unsigned int kinds, whys, waits, circumstances;
 	const char *names;
 	/* Of the most frequent sender: its name, what it was in, or a function on its stack. */
 	const char *senders;
 	/* The most frequent reason that the tick could not stop. */
 	const char *dependency;
+	/* Other names that `explain` takes to this rule. No cause is matched by them. */
+	const char *related;
 	const char *explanation;
+	const char *sent_by; /* completes "It comes from" */
 	const char *setting; /* the id of the row of model/setting.h that bears on it */
 	/* Best first. There are none where the cause is only an effect, or cannot be told. */
 	struct tg_remedy remedies[TG_REMEDIES];
@@ -91,7 +98,8 @@ struct tg_cure_group {
 	const struct tg_cure_group name = { title, rules, ARRAY_SIZE(rules) }
 
 extern const struct tg_cure_group tg_tick_cures, tg_scheduler_cures, tg_memory_cures,
-	tg_system_cures, tg_program_cures, tg_delay_cures, tg_guest_cures, tg_general_cures;
+	tg_system_cures, tg_program_cures, tg_delay_cures, tg_guest_cures, tg_general_cures,
+	tg_hardware_cures;
 
 /* Ends in NULL. The first rule that matches wins. */
 extern const struct tg_cure_group *const tg_cure_groups[];

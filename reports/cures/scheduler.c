@@ -7,6 +7,7 @@ static const struct tg_cure_rule rules[] = {
 		.title = "deadline runtime used up",
 		.kinds = TG_KIND_BIT(THROTTLE) | TG_KIND_BIT(TASK) | TG_KIND_BIT(WORK),
 		.whys = TG_WHY_BIT(DEADLINE),
+		.related = "SCHED_DEADLINE",
 		.explanation = "A SCHED_DEADLINE task that has used its runtime, or has called "
 			       "sched_yield(), waits for its next period.",
 		.remedies[0] = { "unless it yields on purpose, raise its runtime (chrt -d -T), or "
@@ -18,10 +19,12 @@ static const struct tg_cure_rule rules[] = {
 		.title = "fair server",
 		.kinds = TG_KIND_BIT(THROTTLE) | TG_KIND_BIT(TASK) | TG_KIND_BIT(WORK),
 		.whys = TG_WHY_BIT(FAIR_SERVER),
+		.related = "dl_server_start|dl_server_timer|fair_server",
 		.explanation = "From Linux 6.12, normal tasks that wait behind a real-time task "
 			       "get 50 ms of each second. On an isolated CPU the kernel may "
 			       "refuse to change that while it limits real-time bandwidth, hence "
 			       "the sysctl.",
+		.sent_by = "the scheduler, once a normal task waits on the CPU",
 		.setting = "fair-server",
 		.remedies[0] = { "keep normal tasks off CPU {cpu}, or turn off its fair server",
 				 .changes_setting = true,
@@ -58,9 +61,12 @@ static const struct tg_cure_rule rules[] = {
 		.title = "RT throttling",
 		.kinds = TG_KIND_BIT(THROTTLE),
 		.whys = TG_WHY_BIT(RT_LIMIT),
+		.related = "sched_rt_runtime_exceeded|"
+			   "CONFIG_RT_GROUP_SCHED",
 		.explanation = "Real-time tasks that have used 950 ms of a second are stopped, "
 			       "even if the CPU then idles. On a tickless CPU the stalls are "
 			       "rarer and last up to 360 ms.",
+		.sent_by = "the scheduler, by kernel.sched_rt_runtime_us",
 		.setting = "rt-throttling",
 		.remedies[0] = { "run the program as SCHED_OTHER, or turn RT throttling off",
 				 .changes_setting = true,
@@ -74,8 +80,10 @@ static const struct tg_cure_rule rules[] = {
 		.title = "CPU quota",
 		.kinds = TG_KIND_BIT(THROTTLE) | TG_KIND_BIT(TASK) | TG_KIND_BIT(WORK),
 		.whys = TG_WHY_BIT(QUOTA),
+		.related = "throttle_cfs_rq*|unthrottle_cfs_rq|cpu.max",
 		.explanation = "The program's cgroup had used up its CPU quota, and was stopped "
 			       "until the next period.",
+		.sent_by = "the cpu.max of the program's cgroup, or of one above it",
 		.setting = "cpu-quota",
 		.remedies[0] = { "raise or lift the quota in the cpu.max of the program's cgroup; "
 				 "in a container, that is its CPU limit",
@@ -96,8 +104,10 @@ static const struct tg_cure_rule rules[] = {
 		.title = "end of a time slice",
 		.kinds = TG_KIND_BIT(TIMER) | TG_KIND_BIT(IPI),
 		.names = "hrtick|__hrtick_start",
+		.related = "hrtick_start_fair",
 		.explanation = "While two normal tasks share a CPU, a timer that is pinned to it "
 			       "ends each one's turn. It goes when the second task does.",
+		.sent_by = "the scheduler",
 		.setting = "other-tasks",
 	},
 	{
@@ -107,6 +117,7 @@ static const struct tg_cure_rule rules[] = {
 		.names = "sched_cfs_period_timer|sched_cfs_slack_timer|__cfsb_csd_unthrottle",
 		.explanation = "A cgroup with a CPU quota has it refilled by a timer, 10 times a "
 			       "second by default.",
+		.sent_by = "any cgroup with a quota whose tasks have run on the CPU",
 		.remedies[0] = { "keep the tasks of cgroups that have a CPU quota off CPU {cpu}" },
 		.cost = "None.",
 	},
@@ -117,6 +128,7 @@ static const struct tg_cure_rule rules[] = {
 		.names = "sched_rt_period_timer",
 		.explanation = "While a real-time task runs, a timer renews its budget once a "
 			       "second.",
+		.sent_by = "the scheduler, on the CPU where a real-time task first ran",
 		.setting = "rt-throttling",
 		.remedies[0] = { "run the program as SCHED_OTHER, or turn RT throttling off",
 				 .changes_setting = true,
@@ -132,6 +144,7 @@ static const struct tg_cure_rule rules[] = {
 		.names = "dl_task_timer|inactive_task_timer",
 		.explanation = "This timer renews the budget of a SCHED_DEADLINE task or, from "
 			       "Linux 6.12, of the fair server, even for a lone normal task.",
+		.sent_by = "the scheduler",
 		.setting = "fair-server",
 		.remedies[0] = { .changes_setting = true,
 				 .already = "the fair server is already off",
@@ -174,6 +187,7 @@ static const struct tg_cure_rule rules[] = {
 		.names = "SCHED|run_rebalance_domains|sched_balance_softirq|nohz_csd_func",
 		.explanation = "The scheduler looks for tasks to move between the CPUs of a "
 			       "scheduling domain.",
+		.sent_by = "the tick, or an idle CPU that asks for work",
 		.setting = "isolated",
 		.remedies[0] = { .changes_setting = true,
 				 .already = "the CPU is already isolated" },
@@ -184,16 +198,21 @@ static const struct tg_cure_rule rules[] = {
 		.title = "wake-up from another CPU",
 		.kinds = TG_KIND_BIT(IPI),
 		.names = "reschedule|Rescheduling interrupts|sched_ttwu_pending|scheduler_ipi",
+		.related = "try_to_wake_up|sched_waking|sched_wakeup|reschedule_ipi|RES",
 		.explanation = "Another CPU woke a task here, or asked this CPU to schedule or to "
 			       "look at its tick again.",
+		.sent_by = "a task or interrupt on another CPU that wakes something here",
 	},
 	{
 		.id = "stopper",
 		.title = "CPU stopper",
 		.kinds = TG_KIND_BIT(TASK),
 		.names = "migration/*|cpuhp/*",
+		.related = "stop_machine*|multi_cpu_stop|takedown_cpu|migration_cpu_stop",
 		.explanation = "The stopper thread outranks everything. It moves tasks, serves "
 			       "the soft lockup watchdog, and halts all CPUs for stop_machine().",
+		.sent_by = "a change of affinity, the load balancer, CPU hotplug or a "
+			   "module's removal",
 		.remedies[0] = { "pin the program before it starts timing, and change no "
 				 "affinity, module or online CPU during a run" },
 		.cost = "None.",
@@ -203,7 +222,9 @@ static const struct tg_cure_rule rules[] = {
 		.title = "softirq thread",
 		.kinds = TG_KIND_BIT(TASK),
 		.names = "ksoftirqd/*|ktimers/*|ktimersoftd/*|irq_work/*",
+		.related = "ksoftirqd|ktimers",
 		.explanation = "Softirqs that were raised on this CPU ran in its softirq thread.",
+		.sent_by = "interrupts and timers on this CPU",
 	},
 	{
 		.id = "irq-thread",
@@ -224,7 +245,10 @@ static const struct tg_cure_rule rules[] = {
 		.title = "unbound kworker",
 		.kinds = TG_KIND_BIT(TASK),
 		.names = "kworker/u*",
+		.related = "queue_work|"
+			   "unbound_cpus",
 		.explanation = "A kernel worker that may run on any CPU ran on this one.",
+		.sent_by = "any driver or subsystem",
 		.setting = "workqueues",
 		.remedies[0] = { .changes_setting = true,
 				 .already = "the workqueue mask is already set" },
@@ -236,16 +260,20 @@ static const struct tg_cure_rule rules[] = {
 		.title = "per-CPU kworker",
 		.kinds = TG_KIND_BIT(TASK),
 		.names = "kworker/*",
+		.related = "kworker|queue_work_on|workqueue_queue_work|workqueue_execute_*",
 		.explanation = "Work was queued for this very CPU, so no mask moves it. The trace "
 			       "does not show which work; one from tracegap record does, and who "
 			       "queued it.",
+		.sent_by = "a driver or subsystem that queues work for this CPU, or from it",
 	},
 	{
 		.id = "idle-injection",
 		.title = "idle injection",
 		.kinds = TG_KIND_BIT(TASK) | TG_KIND_BIT(TIMER),
 		.names = "idle_inject*|kidle_inj*",
+		.related = "idle_inject_timer_fn",
 		.explanation = "A thermal driver forces the CPU to idle so that it cools.",
+		.sent_by = "a thermal driver such as intel_powerclamp",
 		.remedies[0] = { "improve the cooling, or lower scaling_max_freq in "
 				 "/sys/devices/system/cpu/cpu{cpu}/cpufreq" },
 		.cost = "A lower peak speed.",

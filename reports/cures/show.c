@@ -30,5 +30,5 @@ json_t *tg_cure_json(const struct tg_cure *cure)
 			      { "risk", tg_json_text(cure->risk) },
 			      { "title", json_string(cure->title) },
 			      { "explanation", json_string(cure->explanation) },
-			      { "cost", json_string(cure->cost) });
+			      { "cost", json_string(cure->cost ? cure->cost : "") });
 }

@@ -20,6 +20,7 @@ static const struct tg_cure_rule rules[] = {
 		.circumstances = TG_IF_TICKING,
 		.explanation = "The CPU is not in nohz_full, so the scheduler interrupts it 100 "
 			       "to 1000 times a second.",
+		.sent_by = "the CPU's own timer",
 		.setting = "nohz-full",
 		.remedies[0] = { "boot with {boot}", .boot = "nohz_full={cpu}" },
 		.remedies[1] = { "the kernel ignored it: use one built with CONFIG_NO_HZ_FULL=y, "
@@ -31,8 +32,11 @@ static const struct tg_cure_rule rules[] = {
 		.title = "CPU-time timer",
 		.kinds = TG_KIND_BIT(TICK),
 		.dependency = "POSIX_TIMER",
+		.related = "arm_timer|set_process_cpu_timer|run_posix_cpu_timers|ITIMER_PROF|"
+			   "ITIMER_VIRTUAL|RLIMIT_CPU",
 		.explanation = "A timer or limit on CPU time is checked from the tick, so the "
 			       "tick cannot stop.",
+		.sent_by = "setitimer(), timer_create() or a limit on CPU time in the program",
 		.remedies
 			[0] = { "drop ITIMER_PROF, ITIMER_VIRTUAL, CPU-clock timers and RLIMIT_CPU "
 				"(ulimit -t); time with CLOCK_MONOTONIC" },
@@ -43,8 +47,10 @@ static const struct tg_cure_rule rules[] = {
 		.title = "perf holds the tick",
 		.kinds = TG_KIND_BIT(TICK),
 		.dependency = "PERF_EVENTS",
+		.related = "account_freq_event|__perf_event_account_interrupt",
 		.explanation = "One perf event that samples at a frequency, anywhere on the "
 			       "machine, keeps the tick running on every nohz_full CPU.",
+		.sent_by = "perf record, perf top or a monitoring agent",
 		.remedies[0] = { "stop the profiler, or have it sample at a fixed period (perf "
 				 "record -c, not -F)" },
 		.cost = "You have to choose the period.",
@@ -64,8 +70,11 @@ static const struct tg_cure_rule rules[] = {
 		.title = "scheduler holds the tick",
 		.kinds = TG_KIND_BIT(TICK),
 		.dependency = "SCHED",
+		.related = "sched_update_tick_dependency|sched_fair_update_stop_tick|tick_stop",
 		.explanation = "The scheduler needs the tick for a second runnable task, a "
 			       "SCHED_DEADLINE task or, from Linux 6.6, a CPU quota.",
+		.sent_by = "whoever makes a second task runnable on the CPU, which may be a "
+			   "kworker",
 		.setting = "other-tasks",
 		.remedies
 			[0] = { "keep other tasks off CPU {cpu}, avoid SCHED_DEADLINE, and run the "
@@ -79,8 +88,10 @@ static const struct tg_cure_rule rules[] = {
 		.title = "unstable clock",
 		.kinds = TG_KIND_BIT(TICK),
 		.dependency = "CLOCK_UNSTABLE",
+		.related = "__clear_sched_clock_stable|mark_tsc_unstable",
 		.explanation = "The kernel does not trust the scheduler's clock, and corrects it "
 			       "on each tick.",
+		.sent_by = "the kernel, once it has seen the TSC drift",
 		.remedies[0] = { "boot with {boot} if the TSC is sound; dmesg says why it was "
 				 "marked unstable",
 				 .risk = "a drifting clock goes unnoticed", .boot = "tsc=reliable",
@@ -94,8 +105,10 @@ static const struct tg_cure_rule rules[] = {
 		.title = "RCU holds the tick",
 		.kinds = TG_KIND_BIT(TICK),
 		.dependency = "RCU|RCU_EXP",
+		.related = "__rcu_irq_enter_check_tick",
 		.explanation = "RCU waits for this CPU to leave the kernel, and turns the tick on "
 			       "until it does.",
+		.sent_by = "a grace period that waits for a long syscall, or CPU hotplug",
 		.remedies[0] = { "keep long syscalls out of the timed part, and take no CPU on "
 				 "or off line during a run" },
 		.cost = "None.",
@@ -112,8 +125,10 @@ static const struct tg_cure_rule rules[] = {
 		.id = "tick",
 		.title = "scheduler tick",
 		.kinds = TG_KIND_BIT(TICK),
+		.related = TG_TICK_NAMES "|CONFIG_NO_HZ_FULL",
 		.explanation = "The scheduler interrupts a busy CPU 100 to 1000 times a second, "
 			       "unless it is in nohz_full and has one runnable task.",
+		.sent_by = "the CPU's own timer",
 		.setting = "nohz-full",
 		.remedies[0] = { "boot with nohz_full={cpu}, unless "
 				 "/sys/devices/system/cpu/nohz_full lists it already" },
@@ -124,8 +139,10 @@ static const struct tg_cure_rule rules[] = {
 		.title = "tick restart",
 		.kinds = TG_KIND_BIT(IRQ_WORK) | TG_KIND_BIT(IPI),
 		.names = "nohz_full_kick_func|nohz_full_kick_work_func",
+		.related = "tick_nohz_full_kick*",
 		.explanation = "Something queued a timer on this CPU or came to need its tick, "
 			       "and had the CPU look again. This is only the messenger.",
+		.sent_by = "whoever arms a timer on the CPU, or wakes a second task there",
 	},
 	{
 		.id = "tick-remote",
@@ -134,6 +151,7 @@ static const struct tg_cure_rule rules[] = {
 		.names = "sched_tick_remote",
 		.explanation = "Once a second, unbound work does the accounting of each tickless "
 			       "CPU. It belongs on a housekeeping CPU.",
+		.sent_by = "the scheduler, which queues it again each time",
 		.setting = "workqueues",
 		.remedies[0] = { .changes_setting = true,
 				 .already = "the workqueue mask is already set" },
@@ -145,8 +163,11 @@ static const struct tg_cure_rule rules[] = {
 		.title = "expedited RCU",
 		.kinds = TG_KIND_BIT(IPI) | TG_KIND_BIT(WORK),
 		.names = "rcu_exp_handler|sync_rcu_exp_select_node_cpus|wait_rcu_exp_gp",
+		.related = "synchronize_rcu_expedited",
 		.explanation = "A caller of synchronize_rcu_expedited() interrupts each CPU that "
 			       "is in the kernel or not tickless.",
+		.sent_by = "changes to mounts, namespaces and network devices, as when a "
+			   "container starts",
 		.setting = "rcu-expedited",
 		.remedies[0] = { .changes_setting = true, .already = "rcu_normal is already set" },
 		.remedies[1] = { "change no mounts or network devices during a run" },
@@ -157,8 +178,10 @@ static const struct tg_cure_rule rules[] = {
 		.title = "RCU callbacks",
 		.kinds = TG_KIND_BIT(SOFTIRQ) | TG_KIND_BIT(TASK),
 		.names = "RCU|rcu_core*|rcuc/*",
+		.related = "rcu_do_batch|call_rcu|rcu_nocb_poll",
 		.explanation = "Kernel objects that were freed on this CPU are released here "
 			       "later, in batches.",
+		.sent_by = "kernel code on this CPU that frees an object through call_rcu()",
 		.setting = "rcu-offload",
 		.remedies[0] = { "boot with {boot}", .changes_setting = true,
 				 .with_nohz_full = true,

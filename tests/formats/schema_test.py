@@ -89,6 +89,9 @@ class Schema(unittest.TestCase):
     def test_doctor(self) -> None:
         self.check_command("doctor", "-c", CPU)
 
+    def test_explain(self) -> None:
+        self.check_command("explain", "vmstat_updat", "-", trace=output("explain", "--list"))
+
     def test_skid(self) -> None:
         self.check_if_able("skid", "--event=cpu-clock", "--", "sh", "-c",
                            "i=0; while [ $i -lt 50000 ]; do i=$((i + 1)); done")

@@ -329,7 +329,7 @@ static void check_rule(const struct tg_cure_rule *rule)
 
 		ck_assert_msg(rule->cost && !strstr(remedy.text, "cure the"), "%s", rule->id);
 		ck_assert_msg(!remedy.check || tg_setting_find(remedy.check), "%s", rule->id);
-		ck_assert_msg(!remedy.check || remedy.already || remedy.boot ||
+		ck_assert_msg(!rule->kinds || !remedy.check || remedy.already || remedy.boot ||
 				      remedy.circumstances & TG_IF_WARNED,
 			      "%s", rule->id);
 	}

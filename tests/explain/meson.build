@@ -1,0 +1,1 @@
+test('explain', find_program('explain_test.py'), args: tracegap, timeout: 120)
