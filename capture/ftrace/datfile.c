@@ -135,6 +135,9 @@ static const struct tg_stream *find_stream(const struct writer *out,
 
 static void put_stats(struct writer *out, const struct tg_instance *instance)
 {
+	/* They would count what was lost long ago. The pages tell of their own losses. */
+	if (out->dat->recording->starts_midway)
+		return;
 	for (int cpu = 0; cpu < out->cpu_count; cpu++) {
 		const struct tg_stream *stream = find_stream(out, instance, cpu);
 		TG_FREE char *stats = stream ? tg_stream_stats(stream) : NULL;

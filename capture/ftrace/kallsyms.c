@@ -115,6 +115,12 @@ void tg_kallsyms_mark(struct tg_kallsyms *kallsyms, const char *data, size_t siz
 	}
 }
 
+void tg_kallsyms_mark_all(struct tg_kallsyms *kallsyms)
+{
+	for (size_t i = 0; i < kallsyms->count; i++)
+		kallsyms->symbols[i].marked = true;
+}
+
 char *tg_kallsyms_take_marked(struct tg_kallsyms *kallsyms)
 {
 	char *text;

@@ -16,5 +16,7 @@ void tg_kallsyms_destroy(struct tg_kallsyms *kallsyms);
 /* Marks each function that any 4-byte-aligned word of the data points into. */
 void tg_kallsyms_mark(struct tg_kallsyms *kallsyms, const char *data, size_t size);
 
+void tg_kallsyms_mark_all(struct tg_kallsyms *kallsyms);
+
 /* The lines of the marked functions, which it unmarks. The caller frees them. */
 char *tg_kallsyms_take_marked(struct tg_kallsyms *kallsyms);

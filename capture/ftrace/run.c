@@ -93,7 +93,11 @@ static struct tg_error *follow(struct tg_session *session, const struct tg_run_o
 			*farewell = signal.pass_on ? signal.number : 0;
 			break;
 		}
-		if (run->child ? tg_child_has_ended(run->child) : has_ended(options))
+		if (signal.number && hooks->signal && hooks->signal(hooks->context, signal.number))
+			signal.pass_on = false;
+		run->target_ended = run->child ? tg_child_has_ended(run->child) :
+						 !options->outlasts_cgroup && has_ended(options);
+		if (run->target_ended)
 			break;
 		if (run->child && signal.pass_on)
 			kill(run->child->pid, signal.number);

@@ -15,12 +15,15 @@ struct tg_run_hooks {
 	struct tg_error *(*drain)(void *context, struct tg_session *session, bool *enough);
 	/* The window is closed, and COMMAND has ended or been given time to. */
 	struct tg_error *(*after)(void *context, struct tg_recording *recording);
+	/* Returns whether it took a signal, which COMMAND then does not get. */
+	bool (*signal)(void *context, int number);
 };
 
 struct tg_run_options {
 	struct tg_child_options command; /* with a NULL argv for a watch */
 	pid_t pid; /* the process to watch until it ends, or 0 */
 	char cgroup[PATH_MAX]; /* the cgroup to watch until it is empty, or "" */
+	bool outlasts_cgroup; /* or also while it is empty: a unit may be restarted */
 	int64_t duration_ns; /* 0 for no limit */
 	struct tg_run_hooks hooks;
 };
@@ -30,6 +33,7 @@ struct tg_run {
 	/* NULL for a watch. It may still be running: see tg_run_finish(). */
 	struct tg_child *child;
 	int stop_signal; /* the one that ended the run, or 0 */
+	bool target_ended; /* by itself */
 	/* There is a window to save. Not so if exec failed, or a signal came before the start. */
 	bool recorded;
 };

@@ -2,6 +2,7 @@
 
 #include <linux/perf_event.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -16,6 +17,8 @@
 
 /* What a flight recorder keeps. */
 #define HISTORY_BYTES (32 << 20)
+/* It remembers tasks that have ended, and throttling, for one to two of these. */
+#define SWEEP_INTERVAL (5 * TG_SECOND)
 
 struct tg_session {
 	bool prepared;
@@ -35,6 +38,7 @@ struct tg_session {
 	struct tg_census *census;
 	struct tg_survey *survey;
 	int64_t peeked_ns;
+	int64_t swept_ns;
 };
 
 #define warn(session, format, ...) \
@@ -269,7 +273,7 @@ void tg_session_poll(struct tg_session *session)
 struct tg_error *tg_session_drain(struct tg_session *session)
 {
 	tg_session_poll(session);
-	return tg_spool_drain(session->spool);
+	return tg_spool_drain(session->spool, 0, tg_now());
 }
 
 static size_t count_active_targets(const struct tg_session *session, int64_t since_ns)
@@ -295,7 +299,7 @@ struct tg_error *tg_session_close(struct tg_session *session)
 	tg_pause_watch_check(&session->pauses, recording);
 	tg_for_each_instance(instance, &session->setup)
 		TG_TRY(tg_instance_switch(instance, false));
-	TG_TRY(tg_spool_flush(session->spool));
+	TG_TRY(tg_spool_flush(session->spool, 0));
 	tg_census_update_quotas(session->census);
 	tg_hurry(false);
 
@@ -311,13 +315,8 @@ struct tg_error *tg_session_close(struct tg_session *session)
 }
 
 /* Writes to path if there is one, and otherwise to fd. */
-static struct tg_error *write_window(struct tg_session *session, const char *path, int fd)
+static struct tg_error *write_file(struct tg_session *session, const char *path, int fd)
 {
-	TG_TRY(tg_survey_walk(session->survey, session->spool, session->kallsyms,
-			      session->recording));
-	if (path)
-		tg_survey_add_mappings(session->survey, session->mappings, session->recording);
-
 	TG_FREE char *kallsyms = tg_kallsyms_take_marked(session->kallsyms);
 	TG_FREE char *task_names = tg_survey_task_names(session->survey);
 	const struct tg_datfile dat = {
@@ -333,6 +332,15 @@ static struct tg_error *write_window(struct tg_session *session, const char *pat
 		      tg_datfile_write(&dat, fd, session->spool->name);
 }
 
+static struct tg_error *write_window(struct tg_session *session, const char *path, int fd)
+{
+	TG_TRY(tg_survey_walk(session->survey, session->spool, session->kallsyms,
+			      session->recording));
+	if (path)
+		tg_survey_add_mappings(session->survey, session->mappings, session->recording);
+	return write_file(session, path, fd);
+}
+
 struct tg_error *tg_session_save(struct tg_session *session, const char *path)
 {
 	return write_window(session, path, -1);
@@ -342,8 +350,7 @@ struct tg_error *tg_session_peek(struct tg_session *session, int64_t overlap_ns,
 {
 	struct tg_recording *recording = session->recording;
 	int64_t last_ns = session->peeked_ns, since_ns = last_ns - overlap_ns;
-	int64_t kept_ns =
-		tg_spool_forget(session->spool, HISTORY_BYTES, 8 * HISTORY_BYTES, since_ns);
+	int64_t kept_ns = tg_spool_forget(session->spool, HISTORY_BYTES, since_ns);
 	bool has_forgotten = recording->starts_midway || kept_ns;
 
 	if (kept_ns < recording->start_ns)
@@ -353,7 +360,7 @@ struct tg_error *tg_session_peek(struct tg_session *session, int64_t overlap_ns,
 	recording->end_ns = tg_now();
 	tg_session_poll(session);
 
-	struct tg_error *error = tg_spool_flush(session->spool);
+	struct tg_error *error = tg_spool_flush(session->spool, 0);
 
 	session->peeked_ns = recording->end_ns;
 	*news = count_active_targets(session, recording->start_ns) > 0;
@@ -364,4 +371,108 @@ struct tg_error *tg_session_peek(struct tg_session *session, int64_t overlap_ns,
 	for (size_t i = 0; i < recording->cpu_count; i++)
 		recording->cpus[i].pid = -1;
 	return error;
+}
+
+/* Those come first. The others only repeat some of their records, with stacks. */
+static size_t count_whole_streams(const struct tg_session *session)
+{
+	const struct tg_instance *instances = session->setup.instances;
+
+	return (size_t)tg_cpuset_count(&instances[TG_INSTANCE_MAIN].cpus) +
+	       (size_t)tg_cpuset_count(&instances[TG_INSTANCE_OTHERS].cpus);
+}
+
+void tg_session_describe_buffers(struct tg_session *session, struct tg_session_buffers *buffers)
+{
+	tg_kallsyms_mark_all(session->kallsyms);
+	*buffers = (struct tg_session_buffers){
+		.page_size = session->spool->page_size,
+		.kallsyms = tg_kallsyms_take_marked(session->kallsyms),
+		.printk_formats = tracefs_instance_file_read(NULL, "printk_formats", NULL),
+	};
+	for (size_t i = 0; i < count_whole_streams(session); i++)
+		*tg_append(buffers->cpus, buffers->count) = session->spool->streams[i].cpu;
+	for (size_t i = 0; i < session->formats.count; i++)
+		*tg_append(buffers->formats, buffers->format_count) =
+			tg_strdup(session->formats.list[i].text);
+}
+
+struct tg_error *tg_session_read(struct tg_session *session, size_t buffer, int64_t until_ns,
+				 void *pages, size_t *size)
+{
+	return tg_spool_take(session->spool, &session->spool->streams[buffer], until_ns, pages,
+			     size);
+}
+
+static void start_later(struct tg_recording *recording, int64_t start_ns)
+{
+	size_t kept = 0;
+
+	if (start_ns <= recording->start_ns)
+		return;
+	recording->start_ns = start_ns;
+	recording->starts_midway = true;
+	for (size_t i = 0; i < recording->pause_count; i++)
+		if (recording->pauses[i].end_ns > start_ns)
+			recording->pauses[kept++] = recording->pauses[i];
+	recording->pause_count = kept;
+}
+
+struct tg_error *tg_session_forget(struct tg_session *session, size_t size, int64_t read_ns)
+{
+	TG_TRY(tg_spool_drain(session->spool, count_whole_streams(session), read_ns));
+	start_later(session->recording, tg_spool_forget(session->spool, (off_t)size, read_ns));
+	if (tg_now() - session->swept_ns > SWEEP_INTERVAL) {
+		session->swept_ns = tg_now();
+		tg_census_forget(session->census);
+	}
+	return NULL;
+}
+
+struct tg_error *tg_session_lend(struct tg_session *session)
+{
+	TG_TRY(tg_spool_flush(session->spool, count_whole_streams(session)));
+	session->spool->lent = session->spool->end;
+	return NULL;
+}
+
+void tg_session_reclaim(struct tg_session *session)
+{
+	session->spool->lent = 0;
+}
+
+/* What runs on a CPU now has had it all along, but only if that CPU has logged nothing. */
+static void find_silent_tasks(struct tg_session *session)
+{
+	struct tg_recording *recording = session->recording;
+
+	if (count_active_targets(session, recording->start_ns) == recording->cpu_count)
+		return;
+	tg_host_find_running(recording);
+	for (size_t i = 0; i < recording->cpu_count; i++)
+		if (tg_stream_size(&session->spool->streams[i], recording->start_ns))
+			recording->cpus[i].pid = -1;
+}
+
+void tg_session_narrow(struct tg_session *session, struct tg_span span)
+{
+	struct tg_recording *recording = session->recording;
+
+	start_later(recording, span.start);
+	recording->end_ns = MAX(span.end, recording->start_ns);
+	while (recording->pause_count &&
+	       recording->pauses[recording->pause_count - 1].start_ns > span.end)
+		recording->pause_count--;
+	for (size_t i = 0; i < recording->cpu_count; i++)
+		recording->cpus[i].needed_kb = 0;
+	find_silent_tasks(session);
+	tg_spool_cut(session->spool, span.end);
+	tg_census_update_quotas(session->census);
+}
+
+struct tg_error *tg_session_save_part(struct tg_session *session, const char *path, int fd)
+{
+	TG_TRY(tg_survey_walk(session->survey, session->spool, session->kallsyms,
+			      session->recording));
+	return write_file(session, path, fd);
 }

@@ -11,9 +11,17 @@
 #include "core/cpuset.h"
 #include "core/time.h"
 #include "model/recording.h"
+#include "model/span.h"
 
 /* Drain at least this often. Never wait on the buffers: the target would have to wake us. */
 #define TG_DRAIN_INTERVAL (10 * TG_MS)
+
+/* The start of a function in a program's file. */
+struct tg_uprobe {
+	int fd;
+	uint64_t offset;
+	bool returns; /* its returns get an event too */
+};
 
 struct tg_session_options {
 	/* The targets. If there are none, every CPU is one, and there is no function tracer. */
@@ -29,6 +37,9 @@ struct tg_session_options {
 	int64_t buffer_kb; /* for each target CPU; 0 picks a size */
 	/* Records wait for tg_session_save() in the folder of this file; if NULL, in memory. */
 	const char *spool_beside;
+	/* They touch every process that has the file mapped. */
+	const struct tg_uprobe *uprobes;
+	size_t uprobe_count;
 };
 
 struct tg_session;
@@ -79,3 +90,40 @@ char *tg_session_take_warnings(struct tg_session *session);
  */
 struct tg_error *tg_session_peek(struct tg_session *session, int64_t overlap_ns, int fd,
 				 bool *news);
+
+/*
+ * The rest is for a flight recorder, which reads and forgets in place of draining. The records that
+ * it has read wait in memory.
+ */
+
+/* One buffer for each traced CPU, and the texts that explain their pages. The caller frees all. */
+struct tg_session_buffers {
+	int *cpus;
+	size_t count, page_size;
+	char **formats;
+	size_t format_count;
+	char *kallsyms, *printk_formats;
+};
+
+/* After tg_session_prepare(). */
+void tg_session_describe_buffers(struct tg_session *session, struct tg_session_buffers *buffers);
+
+/* As tg_spool_take(). After tg_session_close() it gives what was left. */
+struct tg_error *tg_session_read(struct tg_session *session, size_t buffer, int64_t until_ns,
+				 void *pages, size_t *size);
+
+/* All up to read_ns has been read: keeps the last size bytes of it. The window's start follows. */
+struct tg_error *tg_session_forget(struct tg_session *session, size_t size, int64_t read_ns);
+
+/* Between these, the records so far stay readable for a forked child, whatever we forget. */
+struct tg_error *tg_session_lend(struct tg_session *session);
+void tg_session_reclaim(struct tg_session *session);
+
+/* In that child: makes the span the window, as far as the records reach back. */
+void tg_session_narrow(struct tg_session *session, struct tg_span span);
+
+/*
+ * Saves that window to path or, if that is NULL, to an empty file. It leaves out the program's
+ * mappings, since reading them would take the memory lock of a process that is being watched.
+ */
+struct tg_error *tg_session_save_part(struct tg_session *session, const char *path, int fd);

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "capture/host/signals.h"
@@ -81,7 +82,7 @@ struct tg_error *tg_spool_add(struct tg_spool *spool, const struct tg_instance *
 	return NULL;
 }
 
-/* Each of these moves some pages to the spool's end, and sets *moved to their size. */
+/* Each moves at most *moved bytes of pages to the spool's end, and sets it to their size. */
 typedef struct tg_error *move_fn(struct tg_spool *spool, const struct tg_stream *stream,
 				 size_t *moved);
 
@@ -97,7 +98,7 @@ static struct tg_error *move_full_pages(struct tg_spool *spool, const struct tg_
 					size_t *moved)
 {
 	TG_TRY(check_read(stream,
-			  splice(stream->fd, NULL, spool->pipe[1], NULL, BATCH, SPLICE_F_NONBLOCK),
+			  splice(stream->fd, NULL, spool->pipe[1], NULL, *moved, SPLICE_F_NONBLOCK),
 			  moved));
 	for (off64_t at = spool->end, end = at + (off_t)*moved; at < end;)
 		if (splice(spool->pipe[0], NULL, spool->fd, &at, (size_t)(end - at), 0) <= 0)
@@ -145,53 +146,114 @@ static void add_extent(struct tg_spool *spool, struct tg_stream *stream, size_t 
 	spool->end += (off_t)size;
 }
 
-/* Stops at the present or after limit bytes, so that a CPU that goes on writing cannot hold us. */
+/* Stops at until_ns or after limit bytes, so that a CPU that goes on writing cannot hold us. */
 static struct tg_error *move_pages(struct tg_spool *spool, struct tg_stream *stream, move_fn *move,
-				   size_t limit)
+				   size_t limit, int64_t until_ns)
 {
-	int64_t present = tg_now();
-
 	for (size_t total = 0, moved; total < limit; total += moved) {
+		moved = MIN(roundup(limit - total, spool->page_size), BATCH);
 		TG_TRY(move(spool, stream, &moved));
 		if (!moved)
 			break;
 		add_extent(spool, stream, moved);
-		if (time_of_page(spool, spool->end - (off_t)spool->page_size) >= present)
+		if (time_of_page(spool, spool->end - (off_t)spool->page_size) > until_ns)
 			break;
 	}
 	return NULL;
 }
 
-struct tg_error *tg_spool_drain(struct tg_spool *spool)
+static int64_t time_of_last_extent(const struct tg_spool *spool, const struct tg_stream *stream)
 {
-	for (struct tg_stream *stream = spool->streams;
+	if (!stream->extent_count)
+		return 0;
+	return time_of_page(spool, stream->extents[stream->extent_count - 1].offset);
+}
+
+struct tg_error *tg_spool_drain(struct tg_spool *spool, size_t first_stream, int64_t until_ns)
+{
+	for (struct tg_stream *stream = spool->streams + first_stream;
 	     stream < spool->streams + spool->stream_count; stream++)
-		TG_TRY(move_pages(spool, stream, move_full_pages, stream->buffer_size));
+		if (time_of_last_extent(spool, stream) <= until_ns)
+			TG_TRY(move_pages(spool, stream, move_full_pages, stream->buffer_size,
+					  until_ns));
 	return NULL;
 }
 
-struct tg_error *tg_spool_flush(struct tg_spool *spool)
+struct tg_error *tg_spool_flush(struct tg_spool *spool, size_t first_stream)
 {
 	/* Splicing leaves the page being written, and all after one that was read in part. */
-	for (struct tg_stream *stream = spool->streams;
+	for (struct tg_stream *stream = spool->streams + first_stream;
 	     stream < spool->streams + spool->stream_count; stream++) {
-		TG_TRY(move_pages(spool, stream, move_full_pages, stream->buffer_size));
-		TG_TRY(move_pages(spool, stream, move_one_page, 2 * stream->buffer_size));
+		TG_TRY(move_pages(spool, stream, move_full_pages, stream->buffer_size, tg_now()));
+		TG_TRY(move_pages(spool, stream, move_one_page, 2 * stream->buffer_size, tg_now()));
 	}
 	return NULL;
 }
 
+static const struct tg_extent *first_untaken(const struct tg_stream *stream)
+{
+	const struct tg_extent *first = NULL;
+
+	for (size_t i = stream->extent_count;
+	     i-- && stream->extents[i].offset + (off_t)stream->extents[i].size > stream->taken;)
+		first = &stream->extents[i];
+	return first;
+}
+
+struct tg_error *tg_spool_take(struct tg_spool *spool, struct tg_stream *stream, int64_t until_ns,
+			       void *pages, size_t *size)
+{
+	if (!first_untaken(stream))
+		TG_TRY(move_pages(spool, stream, move_full_pages, *size, until_ns));
+	if (!first_untaken(stream))
+		TG_TRY(move_pages(spool, stream, move_one_page, spool->page_size, until_ns));
+
+	const struct tg_extent *extent = first_untaken(stream);
+
+	if (!extent) {
+		*size = 0;
+		return NULL;
+	}
+
+	off_t start = MAX(extent->offset, stream->taken);
+
+	*size = MIN(*size, extent->size - (size_t)(start - extent->offset));
+	stream->taken = start + (off_t)*size;
+	errno = EIO;
+	if (pread(spool->fd, pages, *size, start) != (ssize_t)*size)
+		return tg_error_errno("cannot read back the records");
+	return NULL;
+}
+
+void tg_spool_cut(struct tg_spool *spool, int64_t end_ns)
+{
+	for (struct tg_stream *stream = spool->streams;
+	     stream < spool->streams + spool->stream_count; stream++)
+		while (time_of_last_extent(spool, stream) > end_ns)
+			stream->extent_count--;
+}
+
 void tg_spool_clear(struct tg_spool *spool)
 {
-	for (size_t i = 0; i < spool->stream_count; i++)
+	for (size_t i = 0; i < spool->stream_count; i++) {
 		spool->streams[i].extent_count = 0;
+		spool->streams[i].taken = 0;
+	}
 	spool->end = 0;
 }
 
-int64_t tg_spool_forget(struct tg_spool *spool, off_t least, off_t most, int64_t keep_ns)
+static void punch(const struct tg_spool *spool, off_t start, off_t end)
+{
+	start = MAX(start, spool->lent);
+	if (start < end)
+		fallocate(spool->fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, start,
+			  end - start);
+}
+
+int64_t tg_spool_forget(struct tg_spool *spool, off_t size, int64_t keep_ns)
 {
 	int64_t forgotten_ns = 0;
-	off_t hole = spool->end;
+	off_t first_kept = spool->end;
 
 	for (size_t i = 0; i < spool->stream_count; i++) {
 		struct tg_stream *stream = &spool->streams[i];
@@ -200,22 +262,22 @@ int64_t tg_spool_forget(struct tg_spool *spool, off_t least, off_t most, int64_t
 		for (; old < stream->extent_count; old++) {
 			const struct tg_extent *extent = &stream->extents[old];
 
-			if (spool->end - extent->offset <=
-			    (extent->before_ns > keep_ns ? most : least))
+			if (spool->end - extent->offset <= size || extent->before_ns > keep_ns)
 				break;
-			if (extent->before_ns > forgotten_ns)
-				forgotten_ns = extent->before_ns;
+			forgotten_ns = MAX(forgotten_ns, extent->before_ns);
+			/* Each stream is judged by its own times, so the pages around may stay. */
+			punch(spool, extent->offset, extent->offset + (off_t)extent->size);
 		}
 		stream->extent_count -= old;
 		if (old)
 			memmove(stream->extents, stream->extents + old,
 				stream->extent_count * sizeof(*stream->extents));
-		/* Each is judged by its own times, so what it keeps may lie far back. */
-		if (stream->extent_count && stream->extents->offset < hole)
-			hole = stream->extents->offset;
+		if (stream->extent_count)
+			first_kept = MIN(first_kept, stream->extents->offset);
 	}
-	if (forgotten_ns && hole)
-		fallocate(spool->fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0, hole);
+	/* What was lent when it was forgotten, and huge pages that several extents shared. */
+	if (forgotten_ns)
+		punch(spool, 0, first_kept);
 	return forgotten_ns;
 }
 

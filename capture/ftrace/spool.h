@@ -19,6 +19,7 @@ struct tg_stream {
 	size_t buffer_size;
 	struct tg_extent *extents; /* oldest first */
 	size_t extent_count;
+	off_t taken; /* where in the file tg_spool_take() has got to */
 };
 
 struct tg_spool {
@@ -28,6 +29,8 @@ struct tg_spool {
 	char *name;
 	int fd, pipe[2];
 	off_t end;
+	/* Another process reads the file up to here, so that much stays even if it is forgotten. */
+	off_t lent;
 };
 
 /* The file lies in the folder of the path beside or, if that is NULL, in memory. */
@@ -38,16 +41,26 @@ void tg_spool_destroy(struct tg_spool *spool);
 struct tg_error *tg_spool_add(struct tg_spool *spool, const struct tg_instance *instance, int cpu);
 
 /* Neither blocks. Draining takes only full pages; flushing also pads and takes the last one. */
-struct tg_error *tg_spool_drain(struct tg_spool *spool);
-struct tg_error *tg_spool_flush(struct tg_spool *spool);
+struct tg_error *tg_spool_drain(struct tg_spool *spool, size_t first_stream, int64_t until_ns);
+struct tg_error *tg_spool_flush(struct tg_spool *spool, size_t first_stream);
+
+/*
+ * Copies *size bytes or less of the pages that it has not given yet, and moves more from the
+ * kernel if there are none. It gives 0 bytes only if no record up to until_ns is left.
+ */
+struct tg_error *tg_spool_take(struct tg_spool *spool, struct tg_stream *stream, int64_t until_ns,
+			       void *pages, size_t *size);
+
+/* Forgets the extents that begin after that time. */
+void tg_spool_cut(struct tg_spool *spool, int64_t end_ns);
 
 void tg_spool_clear(struct tg_spool *spool);
 
 /*
- * Keeps what is newer than keep_ns, but from least to most bytes, and forgets the rest. Returns
- * the time from which on nothing was forgotten, or 0 if nothing was.
+ * Keeps the last size bytes, and whatever may be newer than keep_ns. Returns the time from which
+ * on nothing was forgotten, or 0 if nothing was.
  */
-int64_t tg_spool_forget(struct tg_spool *spool, off_t least, off_t most, int64_t keep_ns);
+int64_t tg_spool_forget(struct tg_spool *spool, off_t size, int64_t keep_ns);
 
 /* The size of the stream's pages that may hold records newer than since_ns. */
 size_t tg_stream_size(const struct tg_stream *stream, int64_t since_ns);

@@ -3,6 +3,7 @@
 #include <linux/sched.h>
 #include <string.h>
 #include <sys/param.h>
+#include <unistd.h>
 
 #include "capture/host/cgroup.h"
 #include "capture/host/host.h"
@@ -14,7 +15,7 @@
 #define QUOTA_INTERVAL (200 * TG_MS)
 
 /* These bound the memory of a long watch, the work of one poll, and a cycle of reused pids. */
-enum { MAX_TASKS = 1 << 17, MAX_NEW_TASKS = 64, MAX_GENERATIONS = 64 };
+enum { MAX_TASKS = 1 << 17, MAX_NEW_TASKS = 64, MAX_GENERATIONS = 64, FEW_TASKS = 4096 };
 
 struct task {
 	int32_t pid;
@@ -26,6 +27,7 @@ struct task {
 	uint64_t clone_flags;
 	int64_t forked_ns, moved_ns;
 	char *moved_to;
+	bool is_gone;
 	UT_hash_handle hh;
 };
 
@@ -153,6 +155,21 @@ void tg_census_poll(struct tg_census *census)
 	census->newest_pid = newest;
 	if (now >= census->next_quotas_ns)
 		tg_census_update_quotas(census);
+}
+
+void tg_census_forget(struct tg_census *census)
+{
+	struct task *task, *next;
+
+	tg_quotas_forget(census->quotas);
+	if (HASH_COUNT(census->tasks) <= FEW_TASKS)
+		return;
+	HASH_ITER(hh, census->tasks, task, next) {
+		if (task->is_gone)
+			forget_task(census, task);
+		else
+			task->is_gone = getpgid(task->pid) < 0;
+	}
 }
 
 void tg_census_note_fork(struct tg_census *census, int64_t time, int32_t parent, int32_t child,

@@ -18,6 +18,9 @@ void tg_census_poll(struct tg_census *census);
 /* The quotas' counts as of now. */
 void tg_census_update_quotas(struct tg_census *census);
 
+/* Forgets what ended before the call before this one: tasks, if they are many, and throttling. */
+void tg_census_forget(struct tg_census *census);
+
 /* What task_newtask and cgroup_attach_task say, in any order and as often as it comes. */
 void tg_census_note_fork(struct tg_census *census, int64_t time, int32_t parent, int32_t child,
 			 uint64_t clone_flags);

@@ -16,7 +16,7 @@ struct throttling {
 struct quota {
 	char *path;
 	int64_t quota_ns, period_ns;
-	struct throttling first, last;
+	struct throttling first, next_first, last;
 	UT_hash_handle hh;
 };
 
@@ -61,8 +61,8 @@ static void read_quota(struct tg_quotas *quotas, const char *path)
 	quota->last = (struct throttling){ value_of(stat, "\nnr_throttled "),
 					   value_of(stat, "\nthrottled_usec ") * TG_US };
 	/* A service that restarts gets a new cgroup of the same name. */
-	if (quota->last.count < quota->first.count)
-		quota->first = (struct throttling){};
+	if (quota->last.count < quota->next_first.count)
+		quota->first = quota->next_first = (struct throttling){};
 }
 
 void tg_quotas_update(struct tg_quotas *quotas)
@@ -86,7 +86,7 @@ struct tg_quotas *tg_quotas_create(void)
 
 	tg_quotas_update(quotas);
 	for (struct quota *quota = quotas->table; quota; quota = quota->hh.next)
-		quota->first = quota->last;
+		quota->first = quota->next_first = quota->last;
 	return quotas;
 }
 
@@ -94,6 +94,14 @@ void tg_quotas_destroy(struct tg_quotas *quotas)
 {
 	TG_HASH_RELEASE(quotas->table, release_quota);
 	free(quotas);
+}
+
+void tg_quotas_forget(struct tg_quotas *quotas)
+{
+	for (struct quota *quota = quotas->table; quota; quota = quota->hh.next) {
+		quota->first = quota->next_first;
+		quota->next_first = quota->last;
+	}
 }
 
 static int64_t throttled_ns(const struct quota *quota)

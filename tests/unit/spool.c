@@ -30,11 +30,11 @@ START_TEST(forgetting_keeps_the_recent_past_within_its_bounds)
 {
 	static const struct {
 		int64_t keep_ns, kept;
-	} rows[] = { { 20, 4 }, { 17, 4 }, { 14, 6 }, { 10, 10 }, { 0, 10 } };
+	} rows[] = { { 20, 4 }, { 17, 4 }, { 14, 6 }, { 10, 10 } };
 
 	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
 		struct tg_spool *spool = fill();
-		int64_t since_ns = tg_spool_forget(spool, 4 * EXTENT, 10 * EXTENT, rows[i].keep_ns);
+		int64_t since_ns = tg_spool_forget(spool, 4 * EXTENT, rows[i].keep_ns);
 		struct stat file;
 
 		ck_assert_int_eq(since_ns, EXTENTS - rows[i].kept);
@@ -62,11 +62,31 @@ START_TEST(a_quiet_cpu_keeps_its_pages_among_a_forgotten_backlog)
 
 	quiet->extents->before_ns = 100;
 	quiet->extent_count = 1;
-	ck_assert_int_gt(tg_spool_forget(spool, 4 * EXTENT, EXTENTS * EXTENT, 50), 0);
+	ck_assert_int_gt(tg_spool_forget(spool, 4 * EXTENT, 50), 0);
 	assert_ok(tg_spool_read(spool, quiet, 0, expect_ones, &count));
 	ck_assert_uint_eq(count, 1);
 	tg_spool_destroy(spool);
 }
 
+START_TEST(lent_pages_stay_readable_until_they_are_given_back)
+{
+	struct tg_spool *spool = fill();
+	struct stat file;
+	char first;
+
+	spool->lent = 8 * EXTENT;
+	ck_assert_int_eq(tg_spool_forget(spool, 6 * EXTENT, EXTENTS), 14);
+	ck_assert_int_eq(pread(spool->fd, &first, 1, 7 * EXTENT), 1);
+	ck_assert_int_eq(first, 1);
+	ck_assert_int_eq(pread(spool->fd, &first, 1, 8 * EXTENT), 1);
+	ck_assert_int_eq(first, 0);
+	spool->lent = 0;
+	ck_assert_int_eq(tg_spool_forget(spool, 4 * EXTENT, EXTENTS), 16);
+	ck_assert_int_eq(fstat(spool->fd, &file), 0);
+	ck_assert(lseek(spool->fd, 0, SEEK_DATA) == 16 * EXTENT || file.st_blksize > EXTENT);
+	tg_spool_destroy(spool);
+}
+
 TG_SUITE(forgetting_keeps_the_recent_past_within_its_bounds,
-	 a_quiet_cpu_keeps_its_pages_among_a_forgotten_backlog);
+	 a_quiet_cpu_keeps_its_pages_among_a_forgotten_backlog,
+	 lent_pages_stay_readable_until_they_are_given_back);
