@@ -102,6 +102,7 @@ static const struct event {
 	{ "timer", "@(tick_stop|hrtimer_start_expired|timer_expire_@(entry|exit))" },
 	{ "timer", "timer_start", SENDS, timer_is_on_target, "flags" },
 	{ "tlb", "tlb_flush" },
+	{ TG_PROBE_SYSTEM, "tracegap_@(call|return)_+([0-9])", GENTLE },
 	{ TG_PROBE_SYSTEM, "tracegap_ipi_send_@(cpu|resched)", SENDS, is_target, "cpu" },
 	{ TG_PROBE_SYSTEM, "tracegap_ipi_send_mask", SENDS, word_has_target, "mask" },
 	{ "workqueue", "workqueue_execute_@(start|end)" },

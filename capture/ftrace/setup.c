@@ -164,6 +164,18 @@ static struct tg_error *size_buffers(const struct tg_setup *setup,
 	return resize(setup, instance, setup->targets, target_kb);
 }
 
+static struct tg_error *add_uprobes(const struct tg_session_options *options, pid_t owner)
+{
+	for (size_t i = 0; i < options->uprobe_count; i++) {
+		const struct tg_uprobe *probe = &options->uprobes[i];
+
+		TG_TRY(tg_uprobe_add(owner, i, false, probe->fd, probe->offset));
+		if (probe->returns)
+			TG_TRY(tg_uprobe_add(owner, i, true, probe->fd, probe->offset));
+	}
+	return NULL;
+}
+
 static struct tg_error *create_main(struct tg_setup *setup, char **refusal)
 {
 	const struct tg_session_options *options = &setup->options;
@@ -173,6 +185,7 @@ static struct tg_error *create_main(struct tg_setup *setup, char **refusal)
 	TG_TRY(forestall_growth(setup));
 	if (options->senders && !options->gentle)
 		tg_events_add_probes(instance->owner);
+	TG_TRY(add_uprobes(options, instance->owner));
 	TG_TRY(tg_events_enable(instance, options->gentle));
 
 	TG_AUTO(tg_error) *error = options->functions ? start_function_tracer(setup) : NULL;

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fnmatch.h>
+#include <inttypes.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/mount.h>
@@ -90,19 +91,25 @@ static struct tg_error *take_lock(int *lock)
 	return NULL;
 }
 
-static void remove_unused_probes(void)
+static void remove_unused(const char *file)
 {
-	TG_FREE char *probes = tracefs_instance_file_read(NULL, "kprobe_events", NULL);
+	TG_FREE char *probes = tracefs_instance_file_read(NULL, file, NULL);
 
 	/* A line is "p:SYSTEM/EVENT FUNCTION ARGUMENTS". An enabled probe stays, with EBUSY. */
 	for (char *rest = probes; rest;) {
 		char *line = strsep(&rest, "\n");
 
-		if (fnmatch("p:" TG_PROBE_SYSTEM "/tracegap_*", line, 0) == 0) {
+		if (fnmatch("[pr]:" TG_PROBE_SYSTEM "/tracegap_*", line, 0) == 0) {
 			line[0] = '-';
-			tracefs_instance_file_append(NULL, "kprobe_events", strsep(&line, " "));
+			tracefs_instance_file_append(NULL, file, strsep(&line, " "));
 		}
 	}
+}
+
+static void remove_unused_probes(void)
+{
+	remove_unused("kprobe_events");
+	remove_unused("uprobe_events");
 }
 
 struct tg_error *tg_tracefs_enter(int *lock)
@@ -120,6 +127,25 @@ void tg_probe_add(const char *name, pid_t owner, const char *definition)
 
 	/* Writing in place of appending would delete everyone's probes. */
 	tracefs_instance_file_append(NULL, "kprobe_events", line);
+}
+
+char *tg_uprobe_event(pid_t owner, size_t index, bool is_return)
+{
+	return tg_format("tracegap_%s_%zu_%d", is_return ? "return" : "call", index, owner);
+}
+
+struct tg_error *tg_uprobe_add(pid_t owner, size_t index, bool is_return, int fd, uint64_t offset)
+{
+	TG_FREE char *name = tg_uprobe_event(owner, index, is_return);
+	/* The file's own name might hold a space, or lie in another mount namespace. */
+	TG_FREE char *line = tg_format("%c:" TG_PROBE_SYSTEM "/%s /proc/%d/fd/%d:0x%" PRIx64,
+				       is_return ? 'r' : 'p', name, owner, fd, offset);
+
+	if (!tracefs_file_exists(NULL, "uprobe_events"))
+		return tg_error(TG_ERR_HOST, "this kernel was built without CONFIG_UPROBE_EVENTS");
+	if (tracefs_instance_file_append(NULL, "uprobe_events", line) < 0)
+		return tg_error_errno("the kernel refuses a uprobe");
+	return NULL;
 }
 
 void tg_probes_remove(void)

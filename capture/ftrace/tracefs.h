@@ -1,4 +1,4 @@
-/* What tracegap owns inside tracefs: its instances and kprobes, and those of killed recorders. */
+/* What tracegap owns inside tracefs: its instances and probes, and those of killed recorders. */
 #pragma once
 
 #include <stdbool.h>
@@ -6,7 +6,7 @@
 
 #include "core/cpuset.h"
 
-/* The event system of our kprobes. */
+/* The event system of our kprobes and uprobes. */
 #define TG_PROBE_SYSTEM "tracegap"
 
 /* If tracefs is not mounted, mounts it where only this process sees it, and until that ends. */
@@ -48,5 +48,11 @@ bool tg_instance_is_on(const struct tg_instance *instance);
 /* Adds the kprobe event tracegap_NAME_OWNER, if the kernel lets us. */
 void tg_probe_add(const char *name, pid_t owner, const char *definition);
 
-/* Removes each kprobe of a recorder that no instance has enabled. */
+/* The name of the event for a call of the nth function, or for a return. The caller frees it. */
+char *tg_uprobe_event(pid_t owner, size_t index, bool is_return);
+
+/* The descriptor is the owner's. */
+struct tg_error *tg_uprobe_add(pid_t owner, size_t index, bool is_return, int fd, uint64_t offset);
+
+/* Removes each probe of a recorder that no instance has enabled. */
 void tg_probes_remove(void);

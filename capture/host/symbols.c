@@ -1,6 +1,7 @@
 #include "capture/host/symbols.h"
 
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -313,6 +314,63 @@ const struct tg_symbol *tg_symbols_function(struct tg_symbols *symbols, uint64_t
 	return &function->symbol;
 }
 
+static bool is_called(const char *symbol, const char *name)
+{
+	size_t length = strlen(name);
+	TG_FREE char *plain = NULL;
+
+#if TG_HAVE_DEMANGLE
+	plain = cplus_demangle(symbol, DMGL_AUTO);
+#endif
+	return (plain && strcmp(plain, name) == 0 && !strstr(symbol, ".cold")) ||
+	       (strncmp(symbol, name, length) == 0 &&
+		fnmatch("*(.@(isra|constprop|lto_priv|llvm).+([0-9]))?(@*)", symbol + length,
+			FNM_EXTMATCH) == 0);
+}
+
+size_t tg_symbols_find(struct tg_symbols *symbols, const char *name, uint64_t **offsets)
+{
+	const uint8_t *file = (const uint8_t *)elf_rawfile(symbols->elf, NULL);
+	int symbol_count = dwfl_module_getsymtab(symbols->module);
+	size_t count = 0;
+
+	for (int i = 1; i < symbol_count; i++) {
+		GElf_Sym entry;
+		GElf_Addr address;
+		GElf_Word section;
+		const char *symbol = dwfl_module_getsym_info(symbols->module, i, &entry, &address,
+							     &section, NULL, NULL);
+
+		if (!symbol || section == SHN_UNDEF || GELF_ST_TYPE(entry.st_info) != STT_FUNC ||
+		    !is_called(symbol, name))
+			continue;
+
+		const uint8_t *code =
+			tg_symbols_code(symbols, &(struct tg_symbol){ NULL, address });
+		size_t known = 0;
+
+		while (code && known < count && file + (*offsets)[known] != code)
+			known++;
+		if (code && known == count)
+			*tg_append(*offsets, count) = (uint64_t)(code - file);
+	}
+	return count;
+}
+
+bool tg_symbols_has_section(const struct tg_symbols *symbols, const char *name)
+{
+	GElf_Shdr header;
+	size_t names;
+
+	if (elf_getshdrstrndx(symbols->elf, &names))
+		return false;
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(symbols->elf, section));)
+		if (gelf_getshdr(section, &header) &&
+		    strcmp(elf_strptr(symbols->elf, names, header.sh_name) ?: "", name) == 0)
+			return true;
+	return false;
+}
+
 static int compare_ranges(const void *left, const void *right)
 {
 	const struct unit_range *a = left, *b = right;
@@ -398,6 +456,16 @@ bool tg_symbols_address(const struct tg_symbols *symbols, uint64_t offset, uint6
 const struct tg_symbol *tg_symbols_function(struct tg_symbols *symbols, uint64_t address)
 {
 	return NULL;
+}
+
+size_t tg_symbols_find(struct tg_symbols *symbols, const char *name, uint64_t **offsets)
+{
+	return 0;
+}
+
+bool tg_symbols_has_section(const struct tg_symbols *symbols, const char *name)
+{
+	return false;
 }
 
 bool tg_symbols_line(struct tg_symbols *symbols, uint64_t address, const char **file, int *line)

@@ -40,6 +40,14 @@ bool tg_symbols_address(const struct tg_symbols *symbols, uint64_t offset, uint6
 /* The function around the address, or NULL. */
 const struct tg_symbol *tg_symbols_function(struct tg_symbols *symbols, uint64_t address);
 
+/*
+ * Where in the file the functions of that name begin, be it plain, mangled or one of several
+ * aliases. Copies that the compiler specialised count too. The caller frees the list.
+ */
+size_t tg_symbols_find(struct tg_symbols *symbols, const char *name, uint64_t **offsets);
+
+bool tg_symbols_has_section(const struct tg_symbols *symbols, const char *name);
+
 /* False without debug information, in the file or installed beside it. */
 bool tg_symbols_line(struct tg_symbols *symbols, uint64_t address, const char **file, int *line);
 

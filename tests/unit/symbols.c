@@ -40,6 +40,21 @@ static struct tg_symbols *open_around(uintptr_t pointer, uint64_t *address)
 	return symbols;
 }
 
+START_TEST(finds_a_function_by_its_name)
+{
+	struct search search = { .pointer = (uintptr_t)find_offset };
+	TG_AUTO(tg_symbols) *symbols = NULL;
+	TG_FREE uint64_t *offsets = NULL;
+
+	ck_assert(dl_iterate_phdr(find_offset, &search));
+	assert_ok(tg_symbols_open(search.path, &symbols));
+	ck_assert_uint_eq(tg_symbols_find(symbols, "find_offse", &offsets), 0);
+	ck_assert_uint_eq(tg_symbols_find(symbols, "find_offset", &offsets), 1);
+	ck_assert_uint_eq(*offsets, search.offset);
+	ck_assert(tg_symbols_has_section(symbols, ".text"));
+	ck_assert(!tg_symbols_has_section(symbols, ".gopclntab"));
+}
+
 START_TEST(finds_its_own_code)
 {
 	uint64_t address;
@@ -80,7 +95,8 @@ START_TEST(refuses_what_is_no_program)
 	assert_fails(tg_symbols_open("missing", &symbols), "No such file");
 }
 
-TG_SUITE(finds_its_own_code, finds_code_in_a_library, refuses_what_is_no_program)
+TG_SUITE(finds_a_function_by_its_name, finds_its_own_code, finds_code_in_a_library,
+	 refuses_what_is_no_program)
 #else
 START_TEST(names_the_missing_library)
 {
