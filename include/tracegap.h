@@ -1,13 +1,16 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Marks the timed parts of a program for `tracegap record`. There is nothing to link,
- * but before glibc 2.34 the program needs -pthread.
+ * Marks the timed parts of a program for `tracegap record` and `tracegap watch`. There is
+ * nothing to link, but before glibc 2.34 the program needs -pthread.
  *
  *	struct tracegap_region region = tracegap_begin("decode");
  *	decode(frame);
  *	tracegap_end(region);
  *
  * In C++, `tracegap_scope scope("decode");` marks the rest of its block.
+ *
+ * `tracegap watch` saves an incident for a region that takes longer than its limit, and for each
+ * call of tracegap_incident("missed a frame"), which does nothing under `tracegap record`.
  *
  * Any thread may call them, and regions may nest. They take no lock, make no system call
  * where clock_gettime() makes none, and write only to memory that was faulted in before
@@ -34,12 +37,14 @@ struct tracegap_region {
 #define TRACEGAP_VARIABLE "TRACEGAP_REGIONS_V1"
 #define TRACEGAP_MAGIC 0x70616774u
 #define TRACEGAP_ABI_VERSION 1u
+#define TRACEGAP_INCIDENT 1
 
 struct tracegap_log {
 	uint32_t magic, version;
 	uint32_t capacity, spare; /* slots for the first regions, then for slow later ones */
 	uint64_t taken; /* how many slots have been asked for; may pass the capacity */
-	uint64_t reserved[5];
+	uint64_t takes_incidents; /* as regions that began at TRACEGAP_INCIDENT */
+	uint64_t reserved[4];
 };
 
 struct tracegap_slot {
@@ -64,6 +69,11 @@ TRACEGAP_FUNCTION struct tracegap_region tracegap_begin(const char *name)
 TRACEGAP_FUNCTION void tracegap_end(struct tracegap_region region)
 {
 	(void)region;
+}
+
+TRACEGAP_FUNCTION void tracegap_incident(const char *name)
+{
+	(void)name;
 }
 
 #else
@@ -193,6 +203,16 @@ TRACEGAP_FUNCTION void tracegap_end(struct tracegap_region region)
 		*TRACEGAP_CAST(volatile char *, &slot->name[i]) = region.name[i];
 	slot->name[i] = '\0';
 	__atomic_store_n(&slot->complete, 1u, __ATOMIC_RELEASE);
+}
+
+TRACEGAP_FUNCTION void tracegap_incident(const char *name)
+{
+	struct tracegap_region region;
+
+	region.name = name;
+	region.begin_ns = TRACEGAP_INCIDENT;
+	if (tracegap_log_v1 && tracegap_log_v1->takes_incidents)
+		tracegap_end(region);
 }
 
 /* Takes now the faults that the markers would. A forked child has to take them again. */

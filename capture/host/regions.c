@@ -24,6 +24,7 @@ struct tg_region_log {
 	int fd;
 	/* COMMAND can write anything here. */
 	struct shared *shared;
+	size_t used; /* slots that had been asked for at the last take */
 };
 
 static void write_header(struct shared *shared)
@@ -82,6 +83,11 @@ static int compare_starts(const void *a, const void *b)
 	return TG_COMPARE(x->start_ns, y->start_ns) ?: TG_COMPARE(y->end_ns, x->end_ns);
 }
 
+static int32_t pid_of(const struct tracegap_slot *slot)
+{
+	return slot->thread > 0 && slot->thread <= TG_MAX_PID ? slot->thread : -1;
+}
+
 static void keep_region(struct tg_recording *recording, struct tracegap_slot slot)
 {
 	if (slot.complete != 1 || slot.begin_ns < recording->start_ns ||
@@ -91,7 +97,7 @@ static void keep_region(struct tg_recording *recording, struct tracegap_slot slo
 		.name = tg_strndup(slot.name, strnlen(slot.name, sizeof(slot.name) - 1)),
 		.start_ns = slot.begin_ns,
 		.end_ns = slot.end_ns,
-		.pid = slot.thread > 0 && slot.thread <= TG_MAX_PID ? slot.thread : -1,
+		.pid = pid_of(&slot),
 	};
 }
 
@@ -108,4 +114,43 @@ void tg_region_log_collect(struct tg_region_log *log, struct tg_recording *recor
 	recording->dropped_regions = (int64_t)((taken - recording->region_count) & INT64_MAX);
 	memset(shared->slots, 0, used * sizeof(*shared->slots));
 	write_header(shared);
+}
+
+void tg_region_log_watch(struct tg_region_log *log)
+{
+	log->shared->header.takes_incidents = 1;
+}
+
+void tg_region_log_take(struct tg_region_log *log,
+			void (*visit)(void *context, const struct tg_region *region,
+				      bool is_incident),
+			void *context)
+{
+	uint64_t *taken = &log->shared->header.taken;
+	uint64_t count = __atomic_load_n(taken, __ATOMIC_ACQUIRE);
+	size_t used = count <= TG_FIRST_REGIONS ? count : TG_MAX_REGIONS;
+
+	/* A thread may have had its slot at the last take, and written it only since. */
+	for (size_t i = 0; i < used || i < log->used; i++) {
+		struct tracegap_slot *shared = &log->shared->slots[i];
+
+		if (__atomic_load_n(&shared->complete, __ATOMIC_ACQUIRE) != 1)
+			continue;
+
+		struct tracegap_slot slot = *shared;
+		bool is_incident = slot.begin_ns == TRACEGAP_INCIDENT;
+
+		shared->begin_ns = shared->end_ns = 0;
+		__atomic_store_n(&shared->complete, 0, __ATOMIC_RELEASE);
+		slot.name[sizeof(slot.name) - 1] = '\0';
+		if (slot.begin_ns > 0 && slot.end_ns >= slot.begin_ns)
+			visit(context,
+			      &(struct tg_region){ slot.name,
+						   is_incident ? slot.end_ns : slot.begin_ns,
+						   slot.end_ns, pid_of(&slot) },
+			      is_incident);
+	}
+	/* Those that came meanwhile are read next time, unless others need their slots by then. */
+	count = __atomic_exchange_n(taken, 0, __ATOMIC_ACQ_REL);
+	log->used = count <= TG_FIRST_REGIONS ? count : TG_MAX_REGIONS;
 }

@@ -15,3 +15,15 @@ struct tg_error *tg_region_log_offer(const struct tg_region_log *log);
 
 /* Moves the regions that lie within the recording into it, and empties the log. */
 void tg_region_log_collect(struct tg_region_log *log, struct tg_recording *recording);
+
+/* In place of that, for a watch: from now on the log also takes tracegap_incident(). */
+void tg_region_log_watch(struct tg_region_log *log);
+
+/*
+ * While COMMAND runs: takes out each region that has ended, and makes room for as many again. One
+ * for tracegap_incident() has no length.
+ */
+void tg_region_log_take(struct tg_region_log *log,
+			void (*visit)(void *context, const struct tg_region *region,
+				      bool is_incident),
+			void *context);

@@ -61,4 +61,41 @@ START_TEST(many_regions_are_kept_or_counted)
 	ck_assert_int_eq(count_slow_steps(recording), KEEPS_SLOWEST ? SLOW_COUNT : 0);
 }
 
+#ifdef TRACEGAP_INCIDENT
+struct counts {
+	int steps, incidents;
+};
+
+static void count(void *context, const struct tg_region *region, bool is_incident)
+{
+	struct counts *counts = context;
+
+	ck_assert_str_eq(region->name, is_incident ? "missed" : "step");
+	ck_assert_int_eq(region->start_ns == region->end_ns, is_incident);
+	++*(is_incident ? &counts->incidents : &counts->steps);
+}
+
+START_TEST(a_watch_takes_regions_for_ever)
+{
+	TG_AUTO(tg_region_log) *log = NULL;
+	struct counts counts = {};
+
+	assert_ok(tg_region_log_create(&log));
+	assert_ok(tg_region_log_offer(log));
+	tracegap_attach();
+	tracegap_incident("missed");
+	tg_region_log_watch(log);
+	for (int round = 0; round < 4; round++) {
+		for (int i = 0; i < MARKED / 4; i++)
+			mark("step", 1);
+		tracegap_incident("missed");
+		tg_region_log_take(log, count, &counts);
+	}
+	ck_assert_int_eq(counts.steps, MARKED);
+	ck_assert_int_eq(counts.incidents, 4);
+}
+
+TG_SUITE(many_regions_are_kept_or_counted, a_watch_takes_regions_for_ever)
+#else
 TG_SUITE(many_regions_are_kept_or_counted)
+#endif
