@@ -76,6 +76,24 @@ static struct tg_error *parse_moment(const char *text, const struct tg_input *in
 	return NULL;
 }
 
+/* A trimmed file has a thread and a window of its own. */
+static void select_incident(const struct tg_selection *selection, const struct tg_input *input,
+			    struct tg_query *query)
+{
+	if (!input->recording || input->trim)
+		return;
+
+	const struct tg_recorded_incident *incident = &input->recording->incident;
+
+	if (incident->end_ns && !tg_selection_is_narrowed(selection)) {
+		query->from = incident->start_ns;
+		query->to = incident->end_ns;
+	}
+	if (incident->pid && !query->all && query->cpu == TG_NO_CPU && query->pid == TG_NO_PID &&
+	    !query->comm)
+		query->pid = incident->pid;
+}
+
 static struct tg_error *resolve_query(const struct tg_selection *selection,
 				      const struct tg_input *input, struct tg_query *query)
 {
@@ -87,6 +105,7 @@ static struct tg_error *resolve_query(const struct tg_selection *selection,
 		return tg_error_at(error, "--from");
 	if (selection->to && (error = parse_moment(selection->to, input, &query->to)))
 		return tg_error_at(error, "--to");
+	select_incident(selection, input, query);
 	if (selection->all_if_several && input->recording && input->recording->cpu_count > 1 &&
 	    !input->recording->follows_program && query->cpu == TG_NO_CPU &&
 	    query->pid == TG_NO_PID && !query->comm)

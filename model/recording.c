@@ -120,6 +120,13 @@ static const struct field counters_fields[] = {
 	{},
 };
 
+static const struct field incident_fields[] = {
+	{ "pid", offsetof(struct tg_recording, incident.pid), INT32, .max = TG_MAX_PID },
+	{ "start_ns", offsetof(struct tg_recording, incident.start_ns), INT64, .max = TG_TIME_MAX },
+	{ "end_ns", offsetof(struct tg_recording, incident.end_ns), INT64, .max = TG_TIME_MAX },
+	{},
+};
+
 static const struct field recording_fields[] = {
 	FIELD(tg_recording, kernel_release, STRING),
 	FIELD(tg_recording, arch, STRING),
@@ -140,6 +147,7 @@ static const struct field recording_fields[] = {
 	FIELD(tg_recording, rt_priority, INT32, .max = 99),
 	FIELD(tg_recording, no_aslr, BOOL),
 	FIELD(tg_recording, starts_midway, BOOL),
+	{ "incident", .type = OBJECT, .inner = incident_fields },
 	FIELD(tg_recording, gentle, BOOL),
 	FIELD(tg_recording, functions, BOOL),
 	FIELD(tg_recording, functions_refusal, STRING),

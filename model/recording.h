@@ -76,6 +76,12 @@ struct tg_pause {
 	int64_t start_ns, end_ns;
 };
 
+/* What a flight recorder saved for: the thread and window of a report that names no others. */
+struct tg_recorded_incident {
+	int32_t pid; /* 0 for the usual target */
+	int64_t start_ns, end_ns; /* 0 for the usual window */
+};
+
 /* Any string may be NULL. Times are on the trace's clock. */
 struct tg_recording {
 	char *kernel_release, *arch, *boot_line, *cpu_model, *host;
@@ -103,6 +109,7 @@ struct tg_recording {
 	bool no_aslr;
 	/* A flight recorder has forgotten the beginning, and COMMAND's first exec with it. */
 	bool starts_midway;
+	struct tg_recorded_incident incident;
 	/* Only switches, wakings, interrupts and hrtimers: no syscalls, faults or user_enter. */
 	bool gentle;
 	bool functions;
