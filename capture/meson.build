@@ -36,6 +36,7 @@ sources += files(
   'host/sysroot.c',
   'host/timed-run.c',
   'host/undo.c',
+  'host/usage.c',
   'perf/counters.c',
   'perf/perf-event.c',
   'perf/processes.c',

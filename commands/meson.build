@@ -16,5 +16,6 @@ sources += files(
   'study.c',
   'tracee.c',
   'trim.c',
+  'untraced.c',
   'writable.c',
 )

@@ -3,9 +3,11 @@
 #include <string.h>
 
 #include "capture/ftrace/datfile.h"
+#include "capture/ftrace/tracefs.h"
 #include "capture/host/host.h"
 #include "capture/host/signals.h"
 #include "commands/messages.h"
+#include "commands/untraced.h"
 #include "commands/writable.h"
 #include "core/escape.h"
 
@@ -148,9 +150,22 @@ static struct tg_error *capture_series(struct tg_record_options *record, int *st
 	return error;
 }
 
-static struct tg_error *repeat_and_report(struct tg_record_options *record, int *status)
+/* To the --report file, if there is one, and on stderr. */
+static struct tg_error *publish(const struct tg_record_options *record, struct tg_doc *doc)
 {
 	struct tg_output output = record->reporting.output;
+
+	if (record->report_path) {
+		output.path = report_file(record);
+		TG_TRY(tg_output_write(&output, &doc, 1));
+		output = (struct tg_output){ .verbose = output.verbose };
+	}
+	output.stream = stderr;
+	return tg_output_write(&output, &doc, 1);
+}
+
+static struct tg_error *repeat_and_report(struct tg_record_options *record, int *status)
+{
 	TG_AUTO(tg_series) *series = NULL;
 	TG_AUTO(tg_doc) *doc = NULL;
 
@@ -162,18 +177,52 @@ static struct tg_error *repeat_and_report(struct tg_record_options *record, int 
 	if (!series->count)
 		return NULL;
 	TG_TRY(tg_repeat_describe(&record->repeat, series, &doc));
-	if (record->report_path) {
-		output.path = report_file(record);
-		TG_TRY(tg_output_write(&output, &doc, 1));
-		output = (struct tg_output){ .verbose = output.verbose };
+	return publish(record, doc);
+}
+
+/* Anything more was asked for because of what only a trace shows. */
+static bool can_do_without_trace(const struct tg_record_options *record)
+{
+	const struct tg_tracee *tracee = &record->tracee;
+
+	return tracee->run.command.argv && !tg_cpuset_count(&tracee->session.cpus) &&
+	       !record->repeat.options.count && !record->stop.limit_ns &&
+	       !record->reporting.selection.redact &&
+	       !tg_output_draws_timeline(&record->reporting.output);
+}
+
+static struct tg_error *run_untraced(struct tg_record_options *record,
+				     const struct tg_error *refusal, int *status)
+{
+	TG_AUTO(tg_doc) *doc = NULL;
+	struct tg_run run = {};
+
+	TG_TRY(tg_check_writable(report_file(record)));
+	record->tracee.run.hooks = (struct tg_run_hooks){ record, .after = note_invocation };
+
+	struct tg_error *error = tg_untraced_run(record, refusal, &run, &doc);
+
+	if (doc)
+		error = publish(record, doc);
+	*status = tg_run_finish(&run);
+	if (doc && !*status && record->reporting.gate.is_set) {
+		tg_warn("--fail-over: cannot tell, as there is no trace");
+		*status = 1;
 	}
-	output.stream = stderr;
-	return tg_output_write(&output, &doc, 1);
+	return error;
 }
 
 struct tg_error *tg_record_command(struct tg_record_options *record, int *status)
 {
 	tg_signals_hold();
+	if (can_do_without_trace(record)) {
+		tg_tracefs_mount();
+
+		TG_AUTO(tg_error) *refusal = tg_tracefs_check();
+
+		if (refusal)
+			return run_untraced(record, refusal, status);
+	}
 	return record->repeat.options.count ? repeat_and_report(record, status) :
 					      record_and_report(record, status);
 }

@@ -38,6 +38,7 @@ sources += files(
   'pages/spikes.c',
   'pages/timeline.c',
   'pages/trimmed.c',
+  'pages/usage.c',
   'pages/waits.c',
   'pages/wakeups.c',
   'pages/warnings.c',

@@ -9,8 +9,6 @@
 #include "capture/host/sysroot.h"
 #include "core/escape.h"
 
-/* How long a COMMAND that was told to end may take before we save without its exit status. */
-#define GRACE (2 * TG_SECOND)
 #define MAX_COMMAND_LENGTH 16384
 
 static bool is_alive(pid_t pid)
@@ -142,11 +140,11 @@ struct tg_error *tg_run(struct tg_session *session, const struct tg_run_options 
 	struct tg_child *child = run->child;
 
 	/* Only now, so that the IPI that delivers it does not count against the kernel. */
-	if (child && farewell && !tg_child_has_ended(child))
-		kill(child->pid, farewell);
+	if (child)
+		tg_child_dismiss(child, farewell);
 	if (error)
 		return error;
-	if (child && tg_child_wait(child, GRACE))
+	if (child)
 		tg_session_recording(session)->exit_status = child->status;
 	if (child && child->exec_error)
 		run->recorded = false;
@@ -165,7 +163,7 @@ int tg_run_finish(struct tg_run *run)
 		if (signal.pass_on)
 			kill(child->pid, signal.number);
 		/* It may ignore the signal, or get no turn on its CPU to act on it. */
-		if (signal.stops && !tg_child_wait(child, GRACE))
+		if (signal.stops && !tg_child_dismiss(child, 0))
 			return 128 + signal.number;
 	}
 	if (!run->recorded && run->stop_signal)

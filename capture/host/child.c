@@ -21,6 +21,7 @@
 enum { NOT_STARTED = 125, NOT_EXECUTABLE = 126, NOT_FOUND = 127, SIGNALLED = 128 };
 
 #define MAX_MESSAGE 1024
+#define GRACE (2 * TG_SECOND)
 
 static struct tg_error *become(const char *name)
 {
@@ -158,6 +159,13 @@ bool tg_child_has_ended(struct tg_child *child)
 	if (hear(child->gate, MSG_DONTWAIT, message))
 		child->exec_error = tg_error(TG_ERR_HOST, "%s", message);
 	return true;
+}
+
+bool tg_child_dismiss(struct tg_child *child, int signal)
+{
+	if (signal && !tg_child_has_ended(child))
+		kill(child->pid, signal);
+	return tg_child_wait(child, GRACE);
 }
 
 bool tg_child_wait(struct tg_child *child, int64_t timeout_ns)

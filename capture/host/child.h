@@ -41,6 +41,9 @@ bool tg_child_has_ended(struct tg_child *child);
  */
 bool tg_child_wait(struct tg_child *child, int64_t timeout_ns);
 
+/* Sends it the signal, unless that is 0, and waits like that for a moment. */
+bool tg_child_dismiss(struct tg_child *child, int signal);
+
 /* A child that is still at the gate ends without running COMMAND; one that runs is left running. */
 void tg_child_destroy(struct tg_child *child);
 TG_DEFINE_AUTO(tg_child)

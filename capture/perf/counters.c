@@ -214,7 +214,8 @@ static void note_refusals(const struct tg_meter *meter, struct tg_counters *coun
 	int cycles = find_event(meter, TG_CYCLES, TG_MODE_ALL)->errnum;
 
 	if (clock) {
-		tg_counters_note(counters, tg_format("Nothing was counted: perf_event_open: %s.",
+		tg_counters_note(counters, tg_format("%s was counted: perf_event_open: %s.",
+						     counters->count ? "Only user mode" : "Nothing",
 						     strerror(clock)));
 		return;
 	}

@@ -24,6 +24,12 @@ runs on another CPU itself, so as to add no interruption.
 Tracing needs root. If tracefs is not mounted, tracegap mounts it where nobody
 else sees it. Before it attaches to what runs already, it says what that costs.
 
+Without permission to trace, it still runs _COMMAND_, saves nothing, and reports
+what any user may read: how long each thread waited for a CPU, faults, switches,
+interrupts and a quota's throttling. That can show a delay, but never that there
+was none, so *--fail-over* trips. *-c*, *--repeat*, *--stop-over*, *--redact* and
+the formats with a timeline need a trace, and are refused.
+
 # OPTIONS
 
 *-c*, *--cpu* _CPUS_

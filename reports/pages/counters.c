@@ -56,10 +56,9 @@ static int64_t corrected_instructions(const struct tg_recording *recording,
 	return counter->value[TG_MODE_USER] - faults - interrupts;
 }
 
-static struct figures work_out(const struct tg_recording *recording, const struct tg_result *result,
-			       const struct tg_transitions *transitions)
+/* covered says that a task of the program ran all the time for which they counted. */
+static struct figures work_out(const struct tg_counters *counters, bool covered)
 {
-	const struct tg_counters *counters = &recording->counters;
 	double cycles = number(counters, TG_CYCLES, TG_MODE_ALL);
 	double user_ipc = ratio(number(counters, TG_INSTRUCTIONS, TG_MODE_USER),
 				number(counters, TG_CYCLES, TG_MODE_USER));
@@ -68,7 +67,7 @@ static struct figures work_out(const struct tg_recording *recording, const struc
 			 (halted == TG_UNKNOWN ? 0 : (double)halted);
 
 	/* A whole CPU's clock runs on while it idles. */
-	if (counters->system_wide && halted == TG_UNKNOWN && !tg_counters_cover(counters, result))
+	if (counters->system_wide && halted == TG_UNKNOWN && !covered)
 		running = NAN;
 	return (struct figures){
 		.ghz = ratio(cycles, running),
@@ -77,8 +76,7 @@ static struct figures work_out(const struct tg_recording *recording, const struc
 			       user_ipc,
 		.halted = halted,
 		.smis = tg_counters_get(counters, TG_SMI, TG_MODE_ALL),
-		.corrected_instructions =
-			corrected_instructions(recording, result, transitions->interrupts),
+		.corrected_instructions = TG_UNKNOWN,
 	};
 }
 
@@ -209,18 +207,33 @@ static json_t *counters_data(const struct tg_counters *counters, const struct fi
 			      { "notes", notes });
 }
 
+static void add_counters(struct tg_doc *doc, const struct tg_counters *counters,
+			 const struct figures *figures)
+{
+	if (counters->count)
+		add_table(doc, counters);
+	add_figures(doc, counters, figures);
+	json_object_set_new(doc->data, "counters", counters_data(counters, figures));
+}
+
+void tg_report_bare_counters(struct tg_doc *doc, const struct tg_counters *counters)
+{
+	struct figures figures = work_out(counters, true);
+
+	add_counters(doc, counters, &figures);
+}
+
 void tg_report_counters(struct tg_doc *doc, const struct tg_recording *recording,
 			const struct tg_result *result, const struct tg_transitions *transitions)
 {
-	struct figures figures = work_out(recording, result, transitions);
+	const struct tg_counters *counters = &recording->counters;
+	struct figures figures = work_out(counters, tg_counters_cover(counters, result));
 	int64_t listed = listed_interrupts(recording, result->cpu);
 
-	if (recording->counters.count)
-		add_table(doc, &recording->counters);
-	add_figures(doc, &recording->counters, &figures);
+	figures.corrected_instructions =
+		corrected_instructions(recording, result, transitions->interrupts);
+	add_counters(doc, counters, &figures);
 	add_transitions(doc, transitions, listed, &figures);
-
-	json_object_set_new(doc->data, "counters", counters_data(&recording->counters, &figures));
 	json_object_set_new(
 		doc->data, "transitions",
 		TG_JSON_OBJECT({ "interrupts", tg_json_integer(transitions->interrupts) },

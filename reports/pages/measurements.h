@@ -10,6 +10,9 @@
 void tg_report_counters(struct tg_doc *doc, const struct tg_recording *recording,
 			const struct tg_result *result, const struct tg_transitions *transitions);
 
+/* For a run that has no trace. */
+void tg_report_bare_counters(struct tg_doc *doc, const struct tg_counters *counters);
+
 /* Adds whatever of the two there is. The document borrows from the recording. */
 void tg_report_measurements(struct tg_doc *doc, const struct tg_measurements *measurements,
 			    const struct tg_result *result);

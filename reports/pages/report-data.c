@@ -53,27 +53,6 @@ static json_t *input_json(const struct tg_report *report)
 			      { "warnings", tg_warnings_json(analysis) });
 }
 
-static json_t *machine_json(const struct tg_report *report)
-{
-	const struct tg_recording *recording = report->input->recording;
-
-	return TG_JSON_OBJECT(
-		{ "kernel", tg_json_text(recording ? recording->kernel_release :
-						     report->input->kernel_release) },
-		{ "arch", tg_json_text(report->analysis->arch) },
-		{ "boot_line", tg_json_text(recording ? recording->boot_line : NULL) },
-		{ "cpu_model", tg_json_text(recording ? recording->cpu_model : NULL) });
-}
-
-static json_t *recording_json(const struct tg_recording *recording)
-{
-	if (!recording)
-		return json_null();
-	return TG_JSON_OBJECT({ "invocation", tg_json_text(recording->invocation) },
-			      { "command", tg_json_text(recording->command) },
-			      { "exit_status", tg_json_id(recording->exit_status) });
-}
-
 static json_t *span_json(const struct tg_input *input, struct tg_span span)
 {
 	return TG_JSON_OBJECT({ "start_ns", tg_json_ns(input, span.start) },
@@ -249,6 +228,7 @@ void tg_report_data(const struct tg_report *report, const char *verdict)
 	const struct tg_result *result = report->result;
 	const struct tg_analysis *analysis = report->analysis;
 	struct tg_report_shared *shared = report->options->shared;
+	const struct tg_input *input = report->input;
 	struct tg_doc *doc = report->doc;
 	json_t *target = TG_JSON_OBJECT({ "cpu", tg_json_id(result->cpu) },
 					{ "pid", tg_json_id(result->pid) },
@@ -259,8 +239,10 @@ void tg_report_data(const struct tg_report *report, const char *verdict)
 
 	json_object_update_new(
 		doc->data,
-		TG_JSON_OBJECT({ "input", input_json(report) }, { "machine", machine_json(report) },
-			       { "recording", recording_json(report->input->recording) },
+		TG_JSON_OBJECT({ "input", input_json(report) },
+			       { "machine", tg_machine_json(input->recording, input->kernel_release,
+							    analysis->arch) },
+			       { "recording", tg_recording_json(input->recording) },
 			       { "target", target }, { "window", window_json(report) },
 			       { "edges", json_string(tg_edges_key(result->edges)) },
 			       { "evidence", json_string(tg_evidence_key(result->evidence)) },

@@ -85,6 +85,45 @@ json_t *tg_json_name(const struct tg_name *name)
 	return tg_json_text(tg_name_text(name));
 }
 
+json_t *tg_machine_json(const struct tg_recording *recording, const char *kernel, const char *arch)
+{
+	return TG_JSON_OBJECT(
+		{ "kernel", tg_json_text(recording ? recording->kernel_release : kernel) },
+		{ "arch", tg_json_text(arch) },
+		{ "boot_line", tg_json_text(recording ? recording->boot_line : NULL) },
+		{ "cpu_model", tg_json_text(recording ? recording->cpu_model : NULL) });
+}
+
+json_t *tg_recording_json(const struct tg_recording *recording)
+{
+	if (!recording)
+		return json_null();
+	return TG_JSON_OBJECT({ "invocation", tg_json_text(recording->invocation) },
+			      { "command", tg_json_text(recording->command) },
+			      { "exit_status", tg_json_id(recording->exit_status) });
+}
+
+json_t *tg_quota_json(const struct tg_recorded_cgroup *cgroup)
+{
+	if (!cgroup || !cgroup->quota_path)
+		return json_null();
+	return TG_JSON_OBJECT({ "cgroup", tg_json_text(cgroup->quota_path) },
+			      { "quota_ns", tg_json_integer(cgroup->quota_ns) },
+			      { "period_ns", tg_json_integer(cgroup->period_ns) },
+			      { "throttled", tg_json_integer(cgroup->throttled) },
+			      { "throttled_ns", tg_json_integer(cgroup->throttled_ns) });
+}
+
+char *tg_quota_words(const struct tg_recorded_cgroup *cgroup)
+{
+	if (!cgroup || !cgroup->quota_path || cgroup->throttled_ns <= 0)
+		return NULL;
+	return tg_format("the cgroup %s, whose cpu.max is %" PRId64 " %" PRId64
+			 ", was throttled for %s",
+			 cgroup->quota_path, cgroup->quota_ns / TG_US, cgroup->period_ns / TG_US,
+			 tg_duration(cgroup->throttled_ns).text);
+}
+
 char *tg_task_words(const struct tg_name *comm, int32_t pid)
 {
 	if (pid == TG_NO_PID)

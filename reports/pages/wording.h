@@ -18,7 +18,13 @@ json_t *tg_json_duration(const struct tg_input *input, int64_t duration);
 /* null for TG_NO_CPU and TG_NO_PID. */
 json_t *tg_json_id(int id);
 json_t *tg_json_name(const struct tg_name *name);
+/* These accept a NULL recording or cgroup. kernel stands in for the recording's. */
+json_t *tg_machine_json(const struct tg_recording *recording, const char *kernel, const char *arch);
+json_t *tg_recording_json(const struct tg_recording *recording);
+json_t *tg_quota_json(const struct tg_recorded_cgroup *cgroup);
 
+/* "the cgroup /a, whose cpu.max is ..."; NULL unless a quota throttled it. */
+char *tg_quota_words(const struct tg_recorded_cgroup *cgroup);
 /* "a.out (pid 196)"; for TG_NO_PID, an interrupt or the name of its handler. */
 char *tg_task_words(const struct tg_name *comm, int32_t pid);
 /* Where a thread ran: "1-3". */

@@ -6,10 +6,11 @@ For readers the schema admits any new key. Here it admits none, so that each get
 import json
 import os
 import re
+import subprocess
 import unittest
 from typing import Any
 
-from harness import ROOT, TESTDATA, captures, hostile_trace, main, output, run, skip
+from harness import ROOT, TESTDATA, TRACEGAP, captures, hostile_trace, main, output, run, skip
 
 try:
     from jsonschema import Draft202012Validator as Validator  # type: ignore
@@ -85,6 +86,14 @@ class Schema(unittest.TestCase):
                      ("counters/full-clock.txt", "counters/only-elapsed.txt"),
                      ("captures/6.12-both-quiet.txt", "captures/6.12-both-shootdown.txt")):
             self.check_command("compare", TESTDATA / a, TESTDATA / b)
+
+    def test_untraced(self) -> None:
+        # By its descriptor, as the folders above the program may be closed to that user.
+        with open(TRACEGAP, "rb") as program:
+            self.check("untraced", subprocess.check_output(
+                [f"/proc/self/fd/{program.fileno()}", "record", "--format=json", "--report=-",
+                 "/bin/true"], pass_fds=[program.fileno()], cwd="/", text=True,
+                user=None if os.geteuid() else 65534))
 
     def test_doctor(self) -> None:
         self.check_command("doctor", "-c", CPU)
