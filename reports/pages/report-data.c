@@ -250,6 +250,8 @@ void tg_report_data(const struct tg_report *report, const char *verdict)
 			       { "interruptions", interruptions_json(report) },
 			       { "tick_dependencies", tick_json(result) },
 			       { "migrations", json_integer(result->migrations) },
+			       { "quota", tg_quota_json(tg_recording_cgroup(input->recording,
+									    result->pid)) },
 			       { "victim", victim_json(analysis) },
 			       { "unlisted_threads",
 				 json_integer((json_int_t)analysis->unlisted_threads) }));

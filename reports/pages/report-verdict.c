@@ -291,6 +291,19 @@ static void say_caveats(const struct tg_report *report, char **text)
 			  tg_amount(report->input, unnamed).text);
 }
 
+/* A trace cannot tell a quota from the neighbours that fill the CPU meanwhile, but cpu.stat can. */
+static void say_quota(const struct tg_report *report, char **text)
+{
+	const struct tg_result *result = report->result;
+	const struct tg_recorded_cgroup *cgroup =
+		tg_recording_cgroup(report->input->recording, result->pid);
+	TG_FREE char *words = tg_quota_words(cgroup);
+
+	if (words && result->time[TG_STATE_PREEMPTED] > result->lost / 10 &&
+	    cgroup->throttled_ns > result->lost / 10)
+		tg_concat(text, " During the recording, %s.", words);
+}
+
 static void say_others(const struct tg_report *report, char **text)
 {
 	const struct tg_task_share *victim = &report->analysis->victim;
@@ -403,6 +416,7 @@ char *tg_report_verdict(const struct tg_report *report)
 		say_disturbed(report, &text);
 		say_caveats(report, &text);
 		say_doubt(report->result, &text);
+		say_quota(report, &text);
 	} else if (tg_has_lead(&report->result->lead)) {
 		say_lead(report, &text);
 		say_caveats(report, &text);
