@@ -284,6 +284,9 @@ static void read_pairs(struct found *found, const struct tg_tracepoint *tracepoi
 		tg_take_word(&scan);
 		more = take_key(&scan, &next_key);
 		value.end = more ? next_key.text : scan.end;
+		value.end = tg_slice_find(tg_rest(value), " ==>") ?: value.end;
+		/* A poster's mark for fields that were left out. */
+		value.end = tg_slice_find(tg_rest(value), " ...") ?: value.end;
 		for (enum tg_field field = 0; field < TG_FIELDS; field++) {
 			struct tg_scan own = value;
 
@@ -292,6 +295,8 @@ static void read_pairs(struct found *found, const struct tg_tracepoint *tracepoi
 				continue;
 			if (field >= TG_FIELD_STRING && field <= TG_FIELD_FUNCTION)
 				match_text(found, field, "", own);
+			else if (field == TG_FIELD_NUMBER && tracepoint->type == TG_EVENT_SWITCH)
+				take_state(found, &own);
 			else
 				take_value(found, field, &own);
 		}

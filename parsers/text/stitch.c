@@ -38,7 +38,7 @@ struct tg_stitch {
 	struct tg_nesting *nesting;
 
 	bool seen_header, seen_record, prose_since_record, cut_since_record;
-	bool warned_skipped, warned_long, warned_runs;
+	bool warned_skipped, warned_long, warned_runs, warned_pids;
 	/* A hash of the header line that counts the records, or 0. */
 	uint64_t counts;
 	/* For a second look at lines that made no event. */
@@ -353,6 +353,12 @@ void tg_stitch_finish(struct tg_stitch *stitch, struct tg_batch *batch)
 	stitch->count = stitch->texts_used = 0;
 	close_stack(stitch);
 	stitch->input->excerpt |= stitch->prose_since_record;
+	if (tg_nesting_has_stand_ins(stitch->nesting) && !stitch->warned_pids)
+		tg_input_warn(stitch->input,
+			      "The lines have no pids, so tasks are told apart by name. The pids "
+			      "from %d on are made up.",
+			      TG_FIRST_STAND_IN);
+	stitch->warned_pids = true;
 	batch->events = stitch->events;
 	batch->count = stitch->count;
 }

@@ -285,6 +285,29 @@ START_TEST(the_first_unreadable_record_is_shown_without_addresses)
 }
 END_TEST
 
+START_TEST(tasks_without_pids_are_told_apart_by_name)
+{
+	READING reading = read_text(
+		"poll 1.000001: user_exit:\n"
+		"poll 1.000002: sched_switch: prev_comm=poll ... ==> next_comm=kworker/2:0 ...\n"
+		"kworker 1.000003: user_exit:\n"
+		"other 1.000004: user_exit:\n"
+		"kworker 1.000005: sched_switch: prev_comm=kworker/2:0 prev_pid=XXX prev_state=I "
+		"==> next_comm=swapper/2 next_pid=XXX\n",
+		0);
+
+	ck_assert_str_eq(reading.events,
+			 "1000001000 poll:9000001 [-1] exit\n"
+			 "1000002000 poll:9000001 [-1] switch poll:9000001:120 ? "
+			 "kworker/2:0:9000002:120\n"
+			 "1000003000 kworker/2:0:9000002 [-1] exit\n"
+			 "1000004000 other:9000003 [-1] exit\n"
+			 "1000005000 kworker/2:0:9000002 [-1] switch kworker/2:0:9000002:120 I "
+			 "swapper/2:0:120\n");
+	ck_assert(strstr(reading.warnings, "from 9000001 on are made up"));
+}
+END_TEST
+
 START_TEST(a_line_past_the_limit_is_skipped)
 {
 	TG_FREE char *text = tg_format(RECORD "%0*d\n" RECORD, 300000, 0);
@@ -382,4 +405,4 @@ TG_SUITE(separate_runs_are_not_joined, a_quote_in_the_middle_of_a_long_file_is_r
 	 graph_gets_callers_and_tasks_from_the_lines_around,
 	 a_call_chain_is_part_of_its_sample_across_chunks, losses_are_counted,
 	 the_first_unreadable_record_is_shown_without_addresses, a_line_past_the_limit_is_skipped,
-	 only_a_marked_cut_is_a_cut)
+	 tasks_without_pids_are_told_apart_by_name, only_a_marked_cut_is_a_cut)
