@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "core/hash.h"
+#include "parsers/raw/digits.h"
 
 /* A kernel has 100,000 functions, and a name takes about 100 bytes. */
 #define MAX_NAMES_SIZE (32 << 20)
@@ -43,17 +44,16 @@ const struct tg_name *tg_function_name(struct tg_name_cache *cache, struct tg_sl
 {
 	/* Big-endian PowerPC puts a dot before each function. */
 	size_t start = symbol.length && symbol.text[0] == '.', end = start;
-	bool hexadecimal = true;
 
-	for (; end < symbol.length; end++) {
-		unsigned char byte = (unsigned char)symbol.text[end];
+	while (end < symbol.length && tg_byte_classes(symbol.text[end]) & TG_BYTE_HEX)
+		end++;
 
-		if (!isalnum(byte) && byte != '_')
-			break;
-		hexadecimal = hexadecimal && isxdigit(byte);
-	}
+	size_t digits_end = end;
+
+	while (end < symbol.length && tg_byte_classes(symbol.text[end]) & TG_BYTE_IDENTIFIER)
+		end++;
 	if (end == start || isdigit((unsigned char)symbol.text[start]) ||
-	    (hexadecimal && end - start >= SHORTEST_ADDRESS))
+	    (end == digits_end && end - start >= SHORTEST_ADDRESS))
 		return NULL;
 	return tg_cached_name(cache, (struct tg_slice){ symbol.text + start, end - start });
 }

@@ -1,25 +1,12 @@
 /* Compares 64 bytes at once, with whatever vectors the CPU has. */
 #pragma once
 
-#include <endian.h>
-#include <stdbool.h>
-#include <stdint.h>
-#include <string.h>
+#include "parsers/raw/digits.h"
 
 #define TG_BLOCK 64
-#define TG_EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
 
 /* Bit n of the result is set if byte n is the same in both. */
 typedef uint64_t tg_block_match(const char *a, const char *b);
-
-/* The first byte is the lowest. */
-static inline uint64_t tg_load_word(const char *at)
-{
-	uint64_t word;
-
-	memcpy(&word, at, sizeof(word));
-	return le64toh(word);
-}
 
 static inline uint64_t tg_match_portably(const char *a, const char *b)
 {

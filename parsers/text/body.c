@@ -75,7 +75,7 @@ static bool read_syscall(const struct tg_parse *parse, struct tg_slice symbol, s
 	char *end = stpcpy(name, entry ? "sys_enter_" : "sys_exit_");
 
 	end = mempcpy(end, call.at, tg_rest(call).length);
-	tg_fields_read(parse, tg_between(name, end), scan);
+	tg_fields_read(parse, tg_cached_name(&parse->reader->cache, tg_between(name, end)), scan);
 	parse->line->detail++;
 	return true;
 }
@@ -87,9 +87,10 @@ static bool is_free_text(struct tg_slice name)
 }
 
 /* trace-cmd and perf print the tracers' own records as they do tracepoints. */
-bool tg_body_read_named(const struct tg_parse *parse, struct tg_slice name, struct tg_scan scan)
+bool tg_body_read_named(const struct tg_parse *parse, const struct tg_name *event,
+			struct tg_scan scan)
 {
-	struct tg_slice symbol;
+	struct tg_slice name = { event->text, event->length }, symbol;
 
 	if (tg_slice_is(name, "function")) {
 		if (strcmp(parse->line->format, TG_FORMAT_FTRACE) == 0)
@@ -111,13 +112,13 @@ bool tg_body_read_named(const struct tg_parse *parse, struct tg_slice name, stru
 	if (tg_slice_is(name, "user_stack"))
 		return set_event(parse, TG_EVENT_USER_STACK, name);
 	parse->line->free_text = is_free_text(name);
-	tg_fields_read(parse, name, scan);
+	tg_fields_read(parse, event, scan);
 	return true;
 }
 
 static bool read_fields(const struct tg_parse *parse, struct tg_slice name, struct tg_scan scan)
 {
-	tg_fields_read(parse, name, scan);
+	tg_fields_read(parse, tg_cached_name(&parse->reader->cache, name), scan);
 	return true;
 }
 
@@ -174,9 +175,7 @@ bool tg_body_read(const struct tg_parse *parse, struct tg_scan scan)
 		/* trace_printk() has its function, or a bare address, in the place of the name. */
 		const struct tg_name *name = tg_event_function(parse, symbol);
 
-		return tg_at_word_end(&scan) &&
-		       tg_body_read_named(parse, (struct tg_slice){ name->text, name->length },
-					  scan);
+		return tg_at_word_end(&scan) && tg_body_read_named(parse, name, scan);
 	}
 	if (!tg_slice_find(tg_rest(scan), " <-") && read_syscall(parse, symbol, scan))
 		return true;

@@ -98,6 +98,20 @@ static bool is_whole_record(const struct tg_chunk_parser *parser, const struct t
 	       tg_is_blank((struct tg_scan){ line->end, text.text + text.length });
 }
 
+static bool parse_body(struct tg_chunk_parser *parser, struct tg_chunk *chunk, struct tg_slice text)
+{
+	struct tg_line line = { .events = chunk->events + chunk->count, .unit = TG_UNIT_NONE };
+	const char *body = tg_memo_new_body(parser->memo);
+
+	if (!body || !tg_line_read_body(&parser->reader, text, body, &line) ||
+	    !is_whole_record(parser, chunk, &line, text))
+		return false;
+	tg_memo_learn_body(parser->memo, &line);
+	chunk->raw |= line.dependent;
+	chunk->count += line.count;
+	return true;
+}
+
 static void parse_line(struct tg_chunk_parser *parser, struct tg_chunk *chunk, struct tg_slice text)
 {
 	struct tg_line line = { .events = chunk->events + chunk->count };
@@ -152,7 +166,8 @@ struct tg_error *tg_chunk_parse(struct tg_chunk_parser *parser, uint64_t index,
 
 		chunk->unfinished = scan.at[-1] != '\n' && text.length <= TG_MAX_LINE;
 		make_room(chunk);
-		parse_line(parser, chunk, text);
+		if (!parse_body(parser, chunk, text))
+			parse_line(parser, chunk, text);
 		chunk->line_count++;
 		range.at = scan.at;
 		if (chunk->count > chunking->size / BYTES_PER_EVENT + 2 * TG_MAX_RECORD_EVENTS)

@@ -42,10 +42,11 @@ bool tg_perf_read_frame(const struct tg_parse *parse, struct tg_scan scan);
 /* body.c: what follows ftrace's columns. */
 bool tg_body_read(const struct tg_parse *parse, struct tg_scan scan);
 /* scan is past "name:". */
-bool tg_body_read_named(const struct tg_parse *parse, struct tg_slice name, struct tg_scan scan);
+bool tg_body_read_named(const struct tg_parse *parse, const struct tg_name *event,
+			struct tg_scan scan);
 bool tg_body_read_frame(const struct tg_parse *parse, struct tg_scan scan);
 /* The function in a symbol, or TG_UNKNOWN_FUNCTION. */
 const struct tg_name *tg_event_function(const struct tg_parse *parse, struct tg_slice symbol);
 
 /* fields.c: a tracepoint, from its name and the text of its fields. */
-void tg_fields_read(const struct tg_parse *parse, struct tg_slice name, struct tg_scan scan);
+void tg_fields_read(const struct tg_parse *parse, const struct tg_name *name, struct tg_scan scan);

@@ -9,7 +9,9 @@
  * that lets the rest match; %_ is one ignored word. See field_of() for the other letters.
  */
 struct tg_spelling {
-	const char *tracepoint, *pattern;
+	const char *tracepoint;
+	/* With room for a word to be read at its end. */
+	char pattern[104];
 };
 
 #define KERNEL_SWITCH \
@@ -48,6 +50,10 @@ static const struct tg_spelling spellings[] = {
 	{ "sys_enter_*", "%*: %o" },
 	{ "sys_enter_*", "" },
 	{ "sys_exit", "NR %n =" },
+	/* These are pairs too, but frequent, and a spelling is read faster. */
+	{ "hrtimer_start", "hrtimer=%o function=%f expires=%T softexpires=%U" },
+	{ "hrtimer_expire_entry", "hrtimer=%o function=%f now=%T" },
+	{ "page_fault_user", "address=%_ ip=%o" },
 	/* The first three end at a poster's remark, a log's prefix or a fence. */
 	{ "irq_handler_entry", "irq=%n name=%s [" },
 	{ "irq_handler_entry", "irq=%n name=%s `" },
@@ -87,16 +93,18 @@ struct found {
 
 static enum tg_field field_of(char letter)
 {
-	static const char letters[TG_FIELDS] = {
-		[TG_FIELD_NUMBER] = 'n',      [TG_FIELD_CPU] = 'c',	 [TG_FIELD_DURATION] = 'd',
-		[TG_FIELD_PID] = 'p',	      [TG_FIELD_PRIO] = 'r',	 [TG_FIELD_NEXT_PID] = 'P',
-		[TG_FIELD_NEXT_PRIO] = 'R',   [TG_FIELD_OBJECT] = 'o',	 [TG_FIELD_STRING] = 's',
-		[TG_FIELD_NEXT_STRING] = 'S', [TG_FIELD_FUNCTION] = 'f', [TG_FIELD_MASK] = 'm',
-		[TG_FIELD_ARGUMENT] = 'a',
+	static const uint8_t fields['z' + 1] = {
+		['n'] = TG_FIELD_NUMBER,      ['c'] = TG_FIELD_CPU,
+		['d'] = TG_FIELD_DURATION,    ['p'] = TG_FIELD_PID,
+		['r'] = TG_FIELD_PRIO,	      ['P'] = TG_FIELD_NEXT_PID,
+		['R'] = TG_FIELD_NEXT_PRIO,   ['T'] = TG_FIELD_TIME,
+		['U'] = TG_FIELD_SOFT_TIME,   ['a'] = TG_FIELD_ARGUMENT,
+		['o'] = TG_FIELD_OBJECT,      ['s'] = TG_FIELD_STRING,
+		['S'] = TG_FIELD_NEXT_STRING, ['f'] = TG_FIELD_FUNCTION,
+		['m'] = TG_FIELD_MASK,	      ['*'] = TG_FIELDS,
 	};
-	const char *found = memchr(letters, letter, sizeof(letters));
 
-	return found ? (enum tg_field)(found - letters) : TG_FIELDS;
+	return fields[(uint8_t)letter];
 }
 
 /* trace-cmd report -R: "ARRAY[0f, 00, 00, 00]", lowest byte first. */
@@ -211,9 +219,10 @@ static bool match_text(struct found *found, enum tg_field field, const char *pat
 		set_text(found, field, text);
 		return true;
 	}
-	for (; scan.at < scan.end && scan.at - start < MAX_STRING; scan.at++) {
-		if (*pattern != *scan.at)
-			continue;
+
+	const char *end = tg_rest(scan).length > MAX_STRING ? start + MAX_STRING : scan.end;
+
+	for (; (scan.at = memchr(scan.at, *pattern, (size_t)(end - scan.at))); scan.at++) {
 		found->values.present = before;
 		/* A function's name is interned, so it waits until it is sure. */
 		if (field != TG_FIELD_FUNCTION)
@@ -227,34 +236,65 @@ static bool match_text(struct found *found, enum tg_field field, const char *pat
 	return false;
 }
 
-static int count_values(const struct tg_values *values)
+static int count_values(unsigned int present)
 {
-	return __builtin_popcount(values->present);
+	return __builtin_popcount(present);
+}
+
+/* Moves both past the pattern's text up to its next field or its end, unless they differ. */
+static inline bool take_literal(const char **pattern, struct tg_scan *scan)
+{
+	while (**pattern && **pattern != '%') {
+		if (tg_rest(*scan).length >= sizeof(uint64_t)) {
+			uint64_t word = tg_load_word(*pattern);
+			uint64_t stops = tg_bytes_between(word, '%', '%') |
+					 (word ^ tg_load_word(scan->at)) |
+					 tg_bytes_between(word, 0, 0);
+			size_t same = stops ? (size_t)__builtin_ctzll(stops) / 8 : sizeof(word);
+
+			*pattern += same;
+			scan->at += same;
+			if (same && scan->at[-1] == ' ')
+				tg_take_spaces(scan);
+			if (same)
+				continue;
+		}
+		if (**pattern == ' ' ? !tg_take_spaces(scan) : tg_peek(scan) != **pattern)
+			return false;
+		scan->at += *(*pattern)++ != ' ';
+	}
+	return true;
 }
 
 static bool match(struct found *found, const char *pattern, struct tg_scan scan)
 {
-	for (; *pattern; pattern++) {
-		if (*pattern != '%') {
-			if (*pattern == ' ' ? !tg_take_spaces(&scan) : tg_peek(&scan) != *pattern)
-				return false;
-			scan.at += *pattern != ' ';
-			continue;
+	/* A text counts once a value after it has been read. */
+	unsigned int sure = 0;
+
+	while (take_literal(&pattern, &scan)) {
+		if (!*pattern)
+			return true;
+
+		char letter = pattern[1];
+
+		pattern += 2;
+		if (letter == 's' || letter == 'S' || letter == 'f' || letter == '*') {
+			if (match_text(found, field_of(letter), pattern, scan))
+				return true;
+			break;
 		}
-
-		char letter = *++pattern;
-
-		if (tg_is_one_of(letter, "sSf*"))
-			return match_text(found, field_of(letter), pattern + 1, scan);
 		if (letter == '_')
 			tg_take_word(&scan);
 		else if (letter == 't' ? !take_state(found, &scan) :
 					 !take_value(found, field_of(letter), &scan))
-			return false;
-		if (count_values(&found->values) > count_values(&found->best))
-			found->best = found->values;
+			break;
+		sure = found->values.present;
 	}
-	return true;
+	if (sure && count_values(sure) > count_values(found->best.present)) {
+		found->best = found->values;
+		found->best.present = sure;
+	}
+	return false;
 }
 
 /* Moves past the next "key=" that starts a word. */
@@ -273,6 +313,14 @@ static bool take_key(struct tg_scan *scan, struct tg_slice *key)
 	return false;
 }
 
+/* Neither a switch's arrow nor a poster's mark for fields left out is part of a name. */
+static struct tg_scan up_to_mark(struct tg_scan value)
+{
+	value.end = tg_slice_find(tg_rest(value), " ==>") ?: value.end;
+	value.end = tg_slice_find(tg_rest(value), " ...") ?: value.end;
+	return value;
+}
+
 static void read_pairs(struct found *found, const struct tg_tracepoint *tracepoint,
 		       struct tg_scan scan)
 {
@@ -284,17 +332,16 @@ static void read_pairs(struct found *found, const struct tg_tracepoint *tracepoi
 		tg_take_word(&scan);
 		more = take_key(&scan, &next_key);
 		value.end = more ? next_key.text : scan.end;
-		value.end = tg_slice_find(tg_rest(value), " ==>") ?: value.end;
-		/* A poster's mark for fields that were left out. */
-		value.end = tg_slice_find(tg_rest(value), " ...") ?: value.end;
 		for (enum tg_field field = 0; field < TG_FIELDS; field++) {
 			struct tg_scan own = value;
 
-			if (!tracepoint->fields[field] || tg_values_have(&found->values, field) ||
+			if (!tracepoint->fields[field] ||
+			    tracepoint->fields[field][0] != key.text[0] ||
+			    tg_values_have(&found->values, field) ||
 			    !tg_slice_is(key, tracepoint->fields[field]))
 				continue;
 			if (field >= TG_FIELD_STRING && field <= TG_FIELD_FUNCTION)
-				match_text(found, field, "", own);
+				match_text(found, field, "", up_to_mark(own));
 			else if (field == TG_FIELD_NUMBER && tracepoint->type == TG_EVENT_SWITCH)
 				take_state(found, &own);
 			else
@@ -313,24 +360,32 @@ static const struct tg_known_event *look_up(struct tg_line_reader *reader,
 		while (known->tracepoint && known->spellings->tracepoint &&
 		       strcmp(known->spellings->tracepoint, known->tracepoint->name) != 0)
 			known->spellings++;
+		for (const struct tg_spelling *own = known->spellings;
+		     known->tracepoint && own->tracepoint &&
+		     !strcmp(own->tracepoint, known->tracepoint->name);
+		     own++)
+			known->spelling_count++;
 	}
 	return known;
+}
+
+static void clear_values(struct tg_values *values)
+{
+	values->present = 0;
+	values->state = 0;
 }
 
 /* Returns whether the text had all that it should. */
 static bool read_values(struct found *found, const struct tg_known_event *known,
 			struct tg_scan scan)
 {
-	const struct tg_spelling *spelling = known->spellings;
-
-	for (; spelling->tracepoint && strcmp(spelling->tracepoint, known->tracepoint->name) == 0;
-	     spelling++) {
-		if (match(found, spelling->pattern, scan))
+	for (size_t i = 0; i < known->spelling_count; i++) {
+		if (match(found, known->spellings[i].pattern, scan))
 			return true;
-		found->values = (struct tg_values){ 0 };
+		clear_values(&found->values);
 	}
 	read_pairs(found, known->tracepoint, scan);
-	if (count_values(&found->best) > count_values(&found->values)) {
+	if (count_values(found->best.present) > count_values(found->values.present)) {
 		found->values = found->best;
 		return false;
 	}
@@ -338,24 +393,28 @@ static bool read_values(struct found *found, const struct tg_known_event *known,
 		if (known->tracepoint->fields[field] && !tg_values_have(&found->values, field))
 			return false;
 	}
-	return found->values.present || spelling == known->spellings;
+	return found->values.present || !known->spelling_count;
 }
 
-void tg_fields_read(const struct tg_parse *parse, struct tg_slice name, struct tg_scan scan)
+void tg_fields_read(const struct tg_parse *parse, const struct tg_name *name, struct tg_scan scan)
 {
 	struct tg_cpuset mask;
-	struct found found = { .cache = &parse->reader->cache, .mask = &mask };
+	struct found found;
 	struct tg_line *line = parse->line;
 
-	parse->event->name = tg_cached_name(found.cache, name);
+	found.cache = &parse->reader->cache;
+	found.mask = &mask;
+	clear_values(&found.values);
+	clear_values(&found.best);
+	parse->event->name = name;
 	parse->event->type = TG_EVENT_OTHER;
 	line->detail++;
 
-	const struct tg_known_event *known = look_up(parse->reader, parse->event->name);
+	const struct tg_known_event *known = look_up(parse->reader, name);
 
 	if (!known->tracepoint) {
 		/* trace-cmd and perf name the writer after "print:". */
-		if (tg_slice_is(name, "print"))
+		if (!strcmp(name->text, "print"))
 			tg_take_through(&scan, ':');
 		tg_take_spaces(&scan);
 		tg_read_message(tg_rest(scan), parse->event);
@@ -370,7 +429,7 @@ void tg_fields_read(const struct tg_parse *parse, struct tg_slice name, struct t
 	}
 	tg_take_spaces(&scan);
 	line->partial = !read_values(&found, known, scan);
-	line->detail += count_values(&found.values) + !line->partial;
+	line->detail += count_values(found.values.present) + !line->partial;
 	line->count =
 		tg_tracepoint_fill(known->tracepoint, &found.values, found.cache, parse->event);
 }

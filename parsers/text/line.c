@@ -102,6 +102,24 @@ void tg_line_read(struct tg_line_reader *reader, struct tg_slice text, struct tg
 		line->kind = TG_LINE_NOTE;
 }
 
+bool tg_line_read_body(struct tg_line_reader *reader, struct tg_slice text, const char *body,
+		       struct tg_line *line)
+{
+	const struct tg_parse parse = { reader, line, line->events };
+	struct tg_scan scan = { body, text.text + text.length };
+
+	line->kind = TG_LINE_RECORD;
+	line->count = 1;
+	line->format = TG_FORMAT_FTRACE;
+	line->body = body;
+	line->end = scan.end;
+	line->events->name = NULL;
+	line->events->type = TG_EVENT_OTHER;
+	line->events->text_length = (uint16_t)text.length;
+	memset(&line->events->activity, 0, sizeof(line->events->activity));
+	return text.length <= TG_MAX_LINE && body <= scan.end && tg_body_read(&parse, scan);
+}
+
 bool tg_line_starts(struct tg_line_reader *reader, struct tg_slice text, struct tg_line *line)
 {
 	/* Enough for any columns and the start of a body, and it keeps a search linear. */

@@ -63,6 +63,7 @@ struct tg_known_event {
 	const struct tg_name *name;
 	const struct tg_tracepoint *tracepoint;
 	const struct tg_spelling *spellings;
+	size_t spelling_count;
 };
 
 /* For one thread. Start with everything but cache.names zeroed; there is nothing to release. */
@@ -73,6 +74,13 @@ struct tg_line_reader {
 
 /* text has no line end. Sets all of line but its events pointer. */
 void tg_line_read(struct tg_line_reader *reader, struct tg_slice text, struct tg_line *line);
+
+/*
+ * The same for a line of ftrace whose columns, which end at body, are in line->events[0] already.
+ * False if it is no such record after all. The rest of line must be zeroed.
+ */
+bool tg_line_read_body(struct tg_line_reader *reader, struct tg_slice text, const char *body,
+		       struct tg_line *line);
 
 /*
  * Whether a record, a loss or a count of records starts at the first byte of text, which may be

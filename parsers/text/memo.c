@@ -1,5 +1,7 @@
 #include "parsers/text/memo.h"
 
+#include <sys/param.h>
+
 #include "parsers/text/block.h"
 
 #define MAX_COLUMNS TG_BLOCK
@@ -7,7 +9,9 @@
 #define MAX_BODY 93
 #define WORD sizeof(uint64_t)
 #define GOLDEN UINT64_C(0x9e3779b97f4a7c15)
-#define LAYOUT_BITS 6
+/* What tells tasks and CPUs apart lies in the words from the second on. */
+#define KEY_WORDS 4
+#define LAYOUT_BITS 10
 #define FLAGS_BITS 11
 #define BUCKET_BITS 14
 
@@ -37,7 +41,6 @@ struct flags {
 	uint8_t context, flags, preempt_depth;
 };
 
-/* Of a function, a marker or an activity, whose part of the event's union fits into fields. */
 struct body {
 	/* With its line end. */
 	char text[MAX_BODY + 1];
@@ -51,6 +54,9 @@ struct body {
 struct tg_memo {
 	struct layout layouts[1 << LAYOUT_BITS];
 	const struct layout *last;
+	/* Those bytes of the key that come before the flags and the time. */
+	uint64_t key_masks[KEY_WORDS];
+	const char *new_body;
 	struct flags flags[1 << FLAGS_BITS];
 	/*
 	 * A ring in the order of first sight, which is mostly the order in which they recur: spread
@@ -103,12 +109,15 @@ SPECIALIZED size_t measure_body(const struct tg_memo *memo, const char *body, tg
 	return found ? TG_BLOCK + (size_t)__builtin_ctzll(found) : MAX_BODY + 1;
 }
 
-/* Bytes 8 to 23 hold the pid in both the default and the latency layout. */
 static inline struct layout *layout_slot(struct tg_memo *memo, const char *line)
 {
-	uint64_t hash =
-		(tg_load_word(line + WORD) * GOLDEN ^ tg_load_word(line + 2 * WORD)) * GOLDEN;
+	uint64_t hash = 0;
 
+#pragma GCC unroll 4
+	for (size_t i = 0; i < KEY_WORDS; i++)
+		hash = (hash << 13 | hash >> 51) +
+		       (tg_load_word(line + (i + 1) * WORD) & memo->key_masks[i]) * GOLDEN;
+	hash *= GOLDEN;
 	return &memo->layouts[hash >> (64 - LAYOUT_BITS)];
 }
 
@@ -161,24 +170,26 @@ SPECIALIZED const struct body *find_body(struct tg_memo *memo, const char *text,
 /* The value of the layout's changing digits, or -1 if one of them is no digit. */
 static inline int64_t read_digits(const struct layout *layout, const char *line)
 {
-	uint64_t digits = (tg_load_word(line + layout->digits_offset) ^ TG_EACH_BYTE('0')) &
-			  layout->digits_mask;
+	return tg_decimal_word((tg_load_word(line + layout->digits_offset) ^ TG_EACH_BYTE('0')) &
+			       layout->digits_mask);
+}
 
-	if ((digits | (digits + TG_EACH_BYTE(6))) & TG_EACH_BYTE(0xf0))
-		return -1;
-	/* Join neighbours: eight digits, four pairs, two fours, one number. */
-	digits = (digits * (10 << 8 | 1) >> 8) & UINT64_C(0x00ff00ff00ff00ff);
-	digits = (digits * (100 << 16 | 1) >> 16) & UINT64_C(0x0000ffff0000ffff);
-	return (uint32_t)(digits * (UINT64_C(10000) << 32 | 1) >> 32);
+static void set_key(struct tg_memo *memo, size_t end)
+{
+	for (size_t i = 0, start = WORD; i < KEY_WORDS; i++, start += WORD)
+		memo->key_masks[i] = end > start ? bits(0, 8 * MIN(end - start, WORD)) : 0;
 }
 
 static void learn_layout(struct tg_memo *memo, const struct tg_line *line)
 {
 	const struct tg_event *event = line->events;
-	struct layout *layout = layout_slot(memo, event->text);
 	size_t digits = line->digits.length < WORD ? line->digits.length : WORD;
 	size_t digits_end = (size_t)(line->digits.text - event->text) + line->digits.length;
 	size_t flags_offset = line->flags.length ? (size_t)(line->flags.text - event->text) : 0;
+
+	set_key(memo, flags_offset ?: digits_end - digits);
+
+	struct layout *layout = layout_slot(memo, event->text);
 
 	*layout = (struct layout){
 		.flags_mask = line->flags.length ? bits(0, 8 * (line->flags.length + 1)) : 0,
@@ -205,13 +216,27 @@ static void learn_layout(struct tg_memo *memo, const struct tg_line *line)
 	memo->last = layout;
 }
 
-static void learn_body(struct tg_memo *memo, const struct tg_event *event, const char *text)
+/* Whether its body may well come again, and means the same under any columns. */
+static bool recurs(const struct tg_line *line)
 {
+	const struct tg_event *event = line->events;
+
+	if (event->type == TG_EVENT_BEGIN || event->type == TG_EVENT_QUEUE)
+		return event->activity.type != TG_ACT_HRTIMER &&
+		       event->activity.type != TG_ACT_FAULT && line->count == 1;
+	return (event->type > TG_EVENT_OTHER && event->type <= TG_EVENT_END) ||
+	       event->type == TG_EVENT_WAKING || event->type == TG_EVENT_WAKEUP;
+}
+
+static void learn_body(struct tg_memo *memo, const struct tg_line *line, bool is_new)
+{
+	const struct tg_event *event = line->events;
+	const char *text = line->body;
 	size_t length = (size_t)(event->text + event->text_length - text);
 	size_t newline = length + (text[length] == '\r');
 
 	if (length < WORD || newline > MAX_BODY || text[newline] != '\n' ||
-	    find_body(memo, text, newline, tg_match_portably))
+	    (!is_new && find_body(memo, text, newline, tg_match_portably)))
 		return;
 
 	uint16_t *bucket = bucket_of(memo, text, newline);
@@ -238,8 +263,19 @@ void tg_memo_learn(struct tg_memo *memo, const struct tg_line *line)
 	    columns > MAX_COLUMNS || columns < 2 * WORD || event->time > TG_TIME_MAX / 2)
 		return;
 	learn_layout(memo, line);
-	if (event->type != TG_EVENT_OTHER && event->type <= TG_EVENT_END)
-		learn_body(memo, event, line->body);
+	if (recurs(line))
+		learn_body(memo, line, false);
+}
+
+void tg_memo_learn_body(struct tg_memo *memo, const struct tg_line *line)
+{
+	if (!line->dependent && recurs(line))
+		learn_body(memo, line, true);
+}
+
+const char *tg_memo_new_body(const struct tg_memo *memo)
+{
+	return memo->new_body;
 }
 
 /* Returns the start of the next line, or NULL if this one is not known. */
@@ -268,8 +304,10 @@ SPECIALIZED const char *read_line(struct tg_memo *memo, const struct layout *lay
 	size_t newline = measure_body(memo, text, match);
 	const struct body *body = find_body(memo, text, newline, match);
 
-	if (!body)
+	if (!body) {
+		memo->new_body = text;
 		return NULL;
+	}
 	/* Soon needed, if the bodies recur in order. */
 	__builtin_prefetch(body + 2);
 	event->name = body->name;
@@ -286,6 +324,7 @@ SPECIALIZED size_t read_lines(struct tg_memo *memo, const char **at, const char 
 	const struct tg_event *first = events, *full = events + room;
 	const char *line = *at, *next;
 
+	memo->new_body = NULL;
 	for (; events < full; events++, line = next) {
 		if (line >= end)
 			break;

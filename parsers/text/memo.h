@@ -20,6 +20,8 @@ void tg_memo_destroy(struct tg_memo *memo);
 
 /* Takes note of a record that has just been read. */
 void tg_memo_learn(struct tg_memo *memo, const struct tg_line *line);
+/* The same for one of which tg_memo_read() knew only the columns. */
+void tg_memo_learn_body(struct tg_memo *memo, const struct tg_line *line);
 
 /*
  * Turns lines into one event each, from *at until one is unknown, starts at or after end, or
@@ -27,3 +29,9 @@ void tg_memo_learn(struct tg_memo *memo, const struct tg_line *line);
  */
 size_t tg_memo_read(struct tg_memo *memo, const char **at, const char *end, struct tg_event *events,
 		    size_t room);
+
+/*
+ * If tg_memo_read() stopped at a line of which only the body is new, where that starts; the event
+ * after the last has its columns. Otherwise NULL.
+ */
+const char *tg_memo_new_body(const struct tg_memo *memo);

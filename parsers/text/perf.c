@@ -102,7 +102,8 @@ bool tg_perf_read(const struct tg_parse *parse, struct tg_scan scan)
 	/* memo.h is for ftrace's bodies only. */
 	line->digits.length = 0;
 	if (tg_take_through(&name, ':') && !is_modifiers(name))
-		return tg_body_read_named(parse, tg_rest(name), scan);
+		return tg_body_read_named(
+			parse, tg_cached_name(&parse->reader->cache, tg_rest(name)), scan);
 	parse->event->type = TG_EVENT_SAMPLE;
 	parse->event->name = tg_cached_name(&parse->reader->cache, word);
 	line->detail++;

@@ -13,25 +13,18 @@ struct tg_slice tg_take_line(struct tg_scan *scan)
 	return line;
 }
 
-static int hex_digit(char byte)
-{
-	if (tg_is_digit(byte))
-		return byte - '0';
-	return (byte | 0x20) >= 'a' && (byte | 0x20) <= 'f' ? (byte | 0x20) - 'a' + 10 : -1;
-}
-
 bool tg_take_hex(struct tg_scan *scan, uint64_t *value)
 {
-	struct tg_scan ahead = *scan;
-	uint64_t sum = 0;
-	int digits = 0;
+	struct tg_scan digits = *scan;
+	uint64_t sum;
 
-	tg_take_text(&ahead, "0x");
-	for (; digits < 16 && hex_digit(tg_peek(&ahead)) >= 0; digits++)
-		sum = sum << 4 | (uint64_t)hex_digit(*ahead.at++);
-	if (!digits || tg_is_identifier(tg_peek(&ahead)))
+	tg_take_text(&digits, "0x");
+
+	struct tg_scan rest = { tg_read_hex(digits.at, digits.end, &sum), digits.end };
+
+	if (rest.at == digits.at || tg_is_identifier(tg_peek(&rest)))
 		return false;
-	*scan = ahead;
+	*scan = rest;
 	*value = sum;
 	return true;
 }
@@ -113,13 +106,14 @@ static void take_address(struct tg_scan *scan)
 
 bool tg_take_symbol(struct tg_scan *scan, struct tg_slice *symbol)
 {
-	const char *start = scan->at;
+	const char *at = scan->at;
 
 	if (!tg_is_identifier(tg_peek(scan)) && tg_peek(scan) != '.')
 		return false;
-	while (tg_is_identifier(tg_peek(scan)) || tg_is_one_of(tg_peek(scan), ".$+/"))
-		scan->at++;
-	*symbol = tg_between(start, scan->at);
+	while (at < scan->end && tg_byte_classes(*at) & TG_BYTE_SYMBOL)
+		at++;
+	*symbol = tg_between(scan->at, at);
+	scan->at = at;
 	take_module(scan);
 	take_address(scan);
 	return true;

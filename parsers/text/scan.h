@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "core/time.h"
+#include "parsers/raw/digits.h"
 #include "parsers/raw/symbol.h"
 
 struct tg_scan {
@@ -49,7 +50,7 @@ static inline bool tg_is_letter(char byte)
 
 static inline bool tg_is_identifier(char byte)
 {
-	return tg_is_letter(byte) || tg_is_digit(byte) || byte == '_';
+	return tg_byte_classes(byte) & TG_BYTE_IDENTIFIER;
 }
 
 static inline bool tg_is_one_of(char byte, const char *set)
@@ -136,14 +137,20 @@ static inline struct tg_slice tg_take_word(struct tg_scan *scan)
 static inline bool tg_take_decimal(struct tg_scan *scan, int64_t max, int64_t *value)
 {
 	struct tg_scan ahead = *scan;
-	int64_t sum = 0;
+	int64_t sum = -1;
 
+	if (tg_rest(ahead).length >= 8)
+		sum = tg_decimal_word(tg_load_word(ahead.at) ^ TG_EACH_BYTE('0'));
+	if (sum >= 0)
+		ahead.at += 8;
+	else
+		sum = 0;
 	for (; tg_is_digit(tg_peek(&ahead)); ahead.at++) {
 		if (__builtin_mul_overflow(sum, 10, &sum) ||
-		    __builtin_add_overflow(sum, *ahead.at - '0', &sum) || sum > max)
+		    __builtin_add_overflow(sum, *ahead.at - '0', &sum))
 			return false;
 	}
-	if (ahead.at == scan->at)
+	if (ahead.at == scan->at || sum > max)
 		return false;
 	*scan = ahead;
 	*value = sum;

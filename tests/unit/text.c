@@ -1,4 +1,8 @@
 /* Each dialect's own spellings, with the events that they stand for. */
+#include <ctype.h>
+#include <sys/param.h>
+
+#include "parsers/text/scan.h"
 #include "text-events.h"
 
 #define COLUMNS "           a.out-179     [003] d.h1.     0.000005: "
@@ -285,6 +289,31 @@ START_TEST(the_first_unreadable_record_is_shown_without_addresses)
 }
 END_TEST
 
+/* Every byte in every place, beside what libc makes of it. */
+START_TEST(words_are_read_as_their_bytes_are)
+{
+	for (int trial = 0; trial < 18 * 256; trial++) {
+		char hex[] = "fedcba9876543210  ", decimal[] = "123456789012345678";
+		struct tg_scan scan = { decimal, decimal + strlen(decimal) };
+		uint64_t bits;
+		int64_t number;
+
+		hex[trial / 256] = decimal[trial / 256] = (char)trial;
+
+		size_t digits = MIN(strspn(hex, "0123456789abcdefABCDEF"), 16);
+		TG_FREE char *whole = tg_strndup(hex, digits);
+
+		ck_assert(tg_is_identifier((char)trial) ==
+			  (isalnum(trial % 256) || trial % 256 == '_'));
+		ck_assert_ptr_eq(tg_read_hex(hex, hex + 18, &bits), hex + digits);
+		ck_assert_uint_eq(bits, strtoull(whole, NULL, 16));
+		ck_assert(tg_take_decimal(&scan, INT64_MAX, &number) == tg_is_digit(decimal[0]));
+		if (tg_is_digit(decimal[0]))
+			ck_assert_int_eq(number, strtoll(decimal, NULL, 10));
+	}
+}
+END_TEST
+
 START_TEST(tasks_without_pids_are_told_apart_by_name)
 {
 	READING reading = read_text(
@@ -405,4 +434,5 @@ TG_SUITE(separate_runs_are_not_joined, a_quote_in_the_middle_of_a_long_file_is_r
 	 graph_gets_callers_and_tasks_from_the_lines_around,
 	 a_call_chain_is_part_of_its_sample_across_chunks, losses_are_counted,
 	 the_first_unreadable_record_is_shown_without_addresses, a_line_past_the_limit_is_skipped,
-	 tasks_without_pids_are_told_apart_by_name, only_a_marked_cut_is_a_cut)
+	 tasks_without_pids_are_told_apart_by_name, words_are_read_as_their_bytes_are,
+	 only_a_marked_cut_is_a_cut)
