@@ -13,7 +13,7 @@ struct tg_perf_task {
 	const struct tg_name *comm;
 };
 
-static struct tg_perf_task *find_task(const struct tg_perf_converter *converter, int32_t tid)
+static inline struct tg_perf_task *find_task(const struct tg_perf_converter *converter, int32_t tid)
 {
 	struct tg_perf_task *task;
 
@@ -47,7 +47,7 @@ static const struct tg_name *constant(const struct tg_perf_converter *converter,
 			      (struct tg_slice){ text, strlen(text) });
 }
 
-static int32_t pid_at(const struct tg_perf_record *record, size_t at)
+static inline int32_t pid_at(const struct tg_perf_record *record, size_t at)
 {
 	int32_t pid = at ? (int32_t)tg_perf_number(record, at, 4) : TG_NO_PID;
 
@@ -66,7 +66,7 @@ static struct tg_event begin_event(const struct tg_perf_converter *converter,
 		.comm = tid ? comm_of(converter, tid) : converter->decoder->names.idle,
 		.pid = tid,
 		.tgid = MAX(tgid, 0),
-		.cpu = tg_perf_cpu(record),
+		.cpu = record->cpu,
 	};
 }
 
@@ -106,35 +106,44 @@ static void add_stacks(const struct tg_perf_converter *converter, struct tg_even
 	}
 }
 
+static void add_tracepoint(struct tg_perf_converter *converter, const struct tg_perf_record *record,
+			   const struct tg_perf_sample *sample, struct tg_raw_output *output)
+{
+	size_t at = record->attr->sample.tid;
+	int32_t tgid = pid_at(record, at), tid = pid_at(record, at ? at + 4 : 0);
+	/* The tracepoint's own pid is the kernel's, and is there after an exit too. */
+	int32_t pid = (int32_t)tg_load(sample->raw + 4, 4, record->big_endian);
+	struct tg_event *made = output->next;
+
+	converter->foreign_pids |= tid != pid && tid != TG_NO_PID;
+	output->cpu = record->cpu;
+	output->pid = MAX(pid, TG_NO_PID);
+	output->comm = tid ? comm_of(converter, tid) : pid ? NULL : converter->decoder->names.idle;
+	tg_raw_decode_record(converter->decoder, sample->raw, sample->raw_size, record->time,
+			     output);
+	for (; made < output->next && tid == pid; made++)
+		made->tgid = MAX(tgid, 0);
+}
+
 static void add_sample(struct tg_perf_converter *converter, const struct tg_perf_record *record,
 		       struct tg_raw_output *output)
 {
-	struct tg_event event = begin_event(converter, record), *first = output->next;
+	struct tg_event *first = output->next;
 	bool is_tracepoint = record->attr->is_tracepoint;
 	struct tg_perf_sample sample;
 
 	if (!tg_perf_sample_split(record, &sample) ||
 	    (is_tracepoint && sample.raw_size < TG_RAW_COMMON_SIZE)) {
 		converter->damaged_samples++;
-		*output->next++ = tg_loss_event(event.cpu, 1);
+		*output->next++ = tg_loss_event(record->cpu, 1);
 		return;
 	}
 	if (is_tracepoint) {
-		/* The tracepoint's own pid is the kernel's, and is there after an exit too. */
-		int32_t pid = (int32_t)tg_load(sample.raw + 4, 4, record->big_endian);
-
-		converter->foreign_pids |= event.pid != pid && event.pid != TG_NO_PID;
-		output->cpu = event.cpu;
-		output->pid = MAX(pid, TG_NO_PID);
-		output->comm = !event.pid && pid ? NULL : event.comm;
-		tg_raw_decode_record(converter->decoder, sample.raw, sample.raw_size, record->time,
-				     output);
-		for (struct tg_event *made = first; made < output->next && event.pid == pid; made++)
-			made->tgid = event.tgid;
+		add_tracepoint(converter, record, &sample, output);
 	} else {
-		event.type = TG_EVENT_SAMPLE;
-		event.name = constant(converter, "perf_sample");
-		*output->next++ = event;
+		*output->next++ = begin_event(converter, record);
+		first->type = TG_EVENT_SAMPLE;
+		first->name = constant(converter, "perf_sample");
 	}
 	if (sample.frame_count && first->name && first->type != TG_EVENT_STACK)
 		add_stacks(converter, *first, &sample, output);
@@ -215,9 +224,9 @@ void tg_perf_convert(struct tg_perf_converter *converter, const struct tg_perf_r
 	} else if (record->type == PERF_RECORD_LOST) {
 		uint64_t count = tg_perf_number(record, 16, 8);
 
-		*output->next++ = tg_loss_event(tg_perf_cpu(record),
-						count && count <= TG_RAW_MAX_LOST ? (int64_t)count :
-										    TG_UNKNOWN);
+		*output->next++ = tg_loss_event(record->cpu, count && count <= TG_RAW_MAX_LOST ?
+								     (int64_t)count :
+								     TG_UNKNOWN);
 	}
 }
 

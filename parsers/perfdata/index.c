@@ -91,7 +91,7 @@ static struct tg_error *add_kernel_record(struct walk *walk, struct tg_cursor *c
 	index->size += record->size;
 	walk->time = record->time;
 	if (record->type == PERF_RECORD_SAMPLE) {
-		uint64_t *last = &index->last_times[tg_perf_cpu(record) + 1];
+		uint64_t *last = &index->last_times[record->cpu + 1];
 
 		*last = MAX(*last, record->time);
 	}

@@ -35,7 +35,7 @@ static bool is_last_before_damage(const struct tg_perf_index *index,
 				  const struct tg_perf_record *record)
 {
 	return index->damage && record->type == PERF_RECORD_SAMPLE &&
-	       record->time == index->last_times[tg_perf_cpu(record) + 1];
+	       record->time == index->last_times[record->cpu + 1];
 }
 
 static struct tg_error *stream_next(struct tg_source *source, struct tg_batch *batch)
@@ -52,7 +52,7 @@ static struct tg_error *stream_next(struct tg_source *source, struct tg_batch *b
 			break;
 		tg_perf_convert(&stream->converter, record, &output);
 		if (is_last_before_damage(index, record))
-			*output.next++ = tg_loss_event(tg_perf_cpu(record), TG_UNKNOWN);
+			*output.next++ = tg_loss_event(record->cpu, TG_UNKNOWN);
 	}
 	*batch = (struct tg_batch){ stream->events, (size_t)(output.next - stream->events),
 				    index->size ? (double)stream->order.done / (double)index->size :

@@ -8,9 +8,6 @@ static const struct tg_perf_attr *find_attr(const struct tg_perf_header *header,
 	const struct tg_perf_id *ids = header->ids;
 	size_t low = 0, high = header->id_count;
 
-	/* The kernel numbers events as they are opened, so mostly there is no hole. */
-	if (id - ids->id < high && ids[id - ids->id].id == id)
-		return &header->attrs[ids[id - ids->id].attr];
 	while (low < high) {
 		size_t middle = low + (high - low) / 2;
 
@@ -32,7 +29,7 @@ static bool fits(const struct tg_perf_record *record)
 }
 
 /* perf sees to it that all events have their ID in one place. What it makes up has the ID 0. */
-bool tg_perf_record_identify(const struct tg_perf_header *header, struct tg_perf_record *record)
+bool tg_perf_record_look_up(const struct tg_perf_header *header, struct tg_perf_record *record)
 {
 	record->attr = header->attrs;
 
@@ -45,6 +42,8 @@ bool tg_perf_record_identify(const struct tg_perf_header *header, struct tg_perf
 		return false;
 	at = tg_perf_place(record, time);
 	record->time = at ? tg_perf_number(record, at, 8) : 0;
+	at = tg_perf_place(record, cpu);
+	record->cpu = tg_perf_cpu(at ? tg_perf_number(record, at, 4) : UINT64_MAX);
 	return true;
 }
 

@@ -19,6 +19,7 @@ struct tg_perf_record {
 	/* Only for the kernel's records. The time is 0 if the record has none. */
 	const struct tg_perf_attr *attr;
 	uint64_t time;
+	int16_t cpu;
 };
 
 /* 0 if the record is too short. */
@@ -33,14 +34,6 @@ static inline uint64_t tg_perf_number(const struct tg_perf_record *record, size_
 	((record)->type == PERF_RECORD_SAMPLE ? (size_t)(record)->attr->sample.field :           \
 	 (record)->attr->trailer.field	      ? (record)->size - (record)->attr->trailer.field : \
 						0)
-
-static inline int16_t tg_perf_cpu(const struct tg_perf_record *record)
-{
-	size_t at = tg_perf_place(record, cpu);
-	uint64_t cpu = tg_perf_number(record, at, 4);
-
-	return (int16_t)(at && cpu < TG_MAX_CPUS ? (int)cpu : TG_NO_CPU);
-}
 
 /* Sets bytes, size and type. False, with an error in the cursor, if the record is not whole. */
 static inline bool tg_perf_record_read(struct tg_cursor *cursor, struct tg_perf_record *record)
@@ -58,8 +51,41 @@ static inline bool tg_perf_record_read(struct tg_cursor *cursor, struct tg_perf_
 	return record->bytes;
 }
 
-/* Sets attr and time. False if the record belongs to no event, or is too short for its event. */
-bool tg_perf_record_identify(const struct tg_perf_header *header, struct tg_perf_record *record);
+/* tg_perf_record_identify() for any record. */
+bool tg_perf_record_look_up(const struct tg_perf_header *header, struct tg_perf_record *record);
+
+static inline int16_t tg_perf_cpu(uint64_t number)
+{
+	return (int16_t)(number < TG_MAX_CPUS ? (int)number : TG_NO_CPU);
+}
+
+/* Sets attr, time and cpu. False if the record belongs to no event, or is too short for its event.
+ */
+static inline bool tg_perf_record_identify(const struct tg_perf_header *header,
+					   struct tg_perf_record *record)
+{
+	const uint8_t *bytes = record->bytes;
+	size_t id_at = header->attrs->sample.id;
+
+	/* Nearly all are samples of several events, whose IDs the kernel gave out in a row. */
+	if (record->type == PERF_RECORD_SAMPLE && !record->big_endian && id_at &&
+	    id_at + 8 <= record->size && header->id_count) {
+		uint64_t id = tg_load(bytes + id_at, 8, false), index = id - header->ids->id;
+		const struct tg_perf_attr *attr =
+			id && index < header->id_count && header->ids[index].id == id ?
+				&header->attrs[header->ids[index].attr] :
+				NULL;
+
+		if (attr && attr->sample.time && attr->sample.cpu &&
+		    record->size >= attr->fixed_size) {
+			record->attr = attr;
+			record->time = tg_load(bytes + attr->sample.time, 8, false);
+			record->cpu = tg_perf_cpu(tg_load(bytes + attr->sample.cpu, 4, false));
+			return true;
+		}
+	}
+	return tg_perf_record_look_up(header, record);
+}
 
 /* The parts of a sample whose size varies. */
 struct tg_perf_sample {

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "core/pattern.h"
+#include "parsers/raw/page.h"
 
 #define MAX_SYMBOLS 512
 #define MAX_FIELDS_SIZE (16 << 10)
@@ -132,8 +133,11 @@ static void place_fields(struct tg_raw_format *format, struct tep_event *event,
 		struct tg_raw_place place = *name == '@' ? place_argument(event, name[1] - '1') :
 							   place_of(find_field(event, name));
 
-		if (!suits(field, place.shape))
+		if (!suits(field, place.shape) || place.offset < TG_RAW_COMMON_SIZE)
 			continue;
+		place.spare_bits = (uint8_t)(64 - 8 * place.size);
+		place.end = (uint32_t)place.offset + place.size;
+		format->size = place.end > format->size ? place.end : format->size;
 		format->fields |= 1U << field;
 		format->places[field] = place;
 	}

@@ -14,10 +14,15 @@ enum tg_raw_shape {
 	TG_RAW_RELATIVE,
 };
 
-/* Unless it is an array, its size is 1, 2, 4 or 8. It may lie past the end of a record. */
+/*
+ * Unless it is an array, its size is 1, 2, 4 or 8. It lies after the common fields, and may lie
+ * past the end of a record.
+ */
 struct tg_raw_place {
 	uint16_t offset, size;
 	uint8_t shape; /* enum tg_raw_shape */
+	uint8_t spare_bits; /* of a number: how many it lacks to 64 */
+	uint32_t end; /* 0 if it is absent */
 };
 
 /* The tracers' own records, which text does not print as tracepoints. */
@@ -45,6 +50,8 @@ struct tg_raw_format {
 	/* Bit n is set if places[n] is there. */
 	unsigned int fields;
 	struct tg_raw_place places[TG_FIELDS];
+	/* A record as long as this has them all. */
+	uint32_t size;
 	/* sched_switch: the letter for each bit of prev_state, or 0. All 0 if the file has none. */
 	char states[16];
 	/* kvm_exit: the names of its reasons. */

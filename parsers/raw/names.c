@@ -2,6 +2,8 @@
 
 #include <sys/param.h>
 
+#include "parsers/raw/digits.h"
+
 /* An address further from its symbol than this is in code that the table leaves out. */
 #define MAX_FUNCTION_SIZE (128 << 10)
 #define MAX_NAME_LENGTH 512
@@ -13,28 +15,12 @@
 #define PROBES 8
 
 /* Fills the entry from a line, or returns false. */
-typedef bool parse_line(const char *line, struct tg_raw_entry *entry);
-
-/* strtoull() would take half the time that a table of symbols needs. */
-static const char *parse_hex(const char *text, uint64_t *value)
-{
-	uint64_t sum = 0;
-
-	for (;; text++) {
-		bool is_digit = (uint8_t)(*text - '0') < 10, is_letter = (uint8_t)(*text - 'a') < 6;
-
-		if (!(is_digit | is_letter))
-			break;
-		sum = sum << 4 | (uint64_t)((*text & 0xf) + 9 * is_letter);
-	}
-	*value = sum;
-	return text;
-}
+typedef bool parse_line(const char *line, const char *end, struct tg_raw_entry *entry);
 
 /* "ffffffff81000000 T function\t[module]" */
-static bool parse_symbol(const char *line, struct tg_raw_entry *entry)
+static bool parse_symbol(const char *line, const char *end, struct tg_raw_entry *entry)
 {
-	const char *rest = parse_hex(line, &entry->key);
+	const char *rest = tg_read_hex(line, end, &entry->key);
 
 	if (!entry->key || rest[0] != ' ' || !rest[1] || rest[2] != ' ')
 		return false;
@@ -49,11 +35,11 @@ static bool parse_symbol(const char *line, struct tg_raw_entry *entry)
 }
 
 /* 0xffffffff81000000 : "text" */
-static bool parse_string(const char *line, struct tg_raw_entry *entry)
+static bool parse_string(const char *line, const char *end, struct tg_raw_entry *entry)
 {
 	if (strncmp(line, "0x", 2) != 0)
 		return false;
-	const char *rest = parse_hex(line + 2, &entry->key);
+	const char *rest = tg_read_hex(line + 2, end, &entry->key);
 
 	if (strncmp(rest, " : \"", 4) != 0)
 		return false;
@@ -62,7 +48,7 @@ static bool parse_string(const char *line, struct tg_raw_entry *entry)
 }
 
 /* "196 a.out" */
-static bool parse_comm(const char *line, struct tg_raw_entry *entry)
+static bool parse_comm(const char *line, const char *end, struct tg_raw_entry *entry)
 {
 	char *rest;
 
@@ -89,9 +75,10 @@ static void index_table(struct tg_raw_table *table, parse_line *parse)
 
 	table->indexed = true;
 	for (const char *line = table->text; line && table->count < MAX_ENTRIES;) {
+		const char *end = strchrnul(line, '\n');
 		struct tg_raw_entry entry;
 
-		if (parse(line, &entry)) {
+		if (parse(line, end, &entry)) {
 			struct tg_raw_entry *last =
 				table->count ? &table->entries[table->count - 1] : NULL;
 
@@ -102,8 +89,7 @@ static void index_table(struct tg_raw_table *table, parse_line *parse)
 				*tg_append(table->entries, table->count) = entry;
 			}
 		}
-		line = strchr(line, '\n');
-		line = line ? line + 1 : NULL;
+		line = *end ? end + 1 : NULL;
 	}
 	if (!sorted)
 		tg_sort(table->entries, table->count, sizeof(*table->entries), compare_entries);
@@ -203,10 +189,18 @@ const struct tg_name *tg_raw_comm(struct tg_raw_names *names, int32_t pid)
 {
 	if (!pid)
 		return names->idle;
-	struct tg_slice comm = look_up(&names->comms, parse_comm, (uint64_t)pid, 0);
 
-	comm.length = MIN(comm.length, COMM_LENGTH);
-	return comm.length ? tg_cached_name(&names->cache, comm) : NULL;
+	struct tg_raw_task *task = &names->tasks[(uint32_t)pid % ARRAY_SIZE(names->tasks)];
+
+	if (task->pid != pid) {
+		struct tg_slice comm = look_up(&names->comms, parse_comm, (uint64_t)pid, 0);
+
+		comm.length = MIN(comm.length, COMM_LENGTH);
+		*task = (struct tg_raw_task){ pid, comm.length ?
+							   tg_cached_name(&names->cache, comm) :
+							   NULL };
+	}
+	return task->comm;
 }
 
 const char *tg_raw_names_warning(const struct tg_raw_names *names)

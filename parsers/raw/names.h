@@ -24,6 +24,11 @@ struct tg_raw_names {
 	/* From an address in the table of functions to that in the trace. */
 	uint64_t offset;
 	const struct tg_name *idle;
+	/* By pid, the last one looked up. */
+	struct tg_raw_task {
+		int32_t pid;
+		const struct tg_name *comm;
+	} tasks[1024];
 	/* An address other than 0 had no symbol. */
 	bool missed_function;
 	/* The addresses seen so far, hashed into 2^address_bits slots. An empty one has 0. */

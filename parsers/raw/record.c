@@ -23,9 +23,17 @@ struct range {
 
 static inline bool has_field(const struct record *record, enum tg_field field)
 {
-	const struct tg_raw_place *place = &record->format->places[field];
+	return (size_t)record->format->places[field].end - 1 < record->size;
+}
 
-	return place->shape != TG_RAW_ABSENT && place->offset + (size_t)place->size <= record->size;
+/* A number that the record has, in the top bits. One load suits all sizes: others come before it.
+ */
+static ALWAYS_INLINE uint64_t top_bits(const struct record *record,
+				       const struct tg_raw_place *place)
+{
+	uint64_t word = tg_load(record->bytes + place->end - 8, 8, record->big_endian);
+
+	return record->big_endian ? word << place->spare_bits : word;
 }
 
 /* 0 if the record lacks it. The field is no array. */
@@ -33,25 +41,20 @@ static ALWAYS_INLINE uint64_t unsigned_field(const struct record *record, enum t
 {
 	const struct tg_raw_place *place = &record->format->places[field];
 
-	if (!has_field(record, field))
-		return 0;
-	return tg_load(record->bytes + place->offset, place->size, record->big_endian);
+	return has_field(record, field) ? top_bits(record, place) >> place->spare_bits : 0;
 }
 
-static inline int64_t integer_field(const struct record *record, enum tg_field field)
+static ALWAYS_INLINE int64_t integer_field(const struct record *record, enum tg_field field)
 {
 	const struct tg_raw_place *place = &record->format->places[field];
-	uint64_t value = unsigned_field(record, field);
 
-	if (place->shape != TG_RAW_SIGNED)
-		return (int64_t)value;
-	int spare_bits = 64 - 8 * place->size;
-
-	return (int64_t)(value << spare_bits) >> spare_bits;
+	if (has_field(record, field) && place->shape == TG_RAW_SIGNED)
+		return (int64_t)top_bits(record, place) >> place->spare_bits;
+	return (int64_t)unsigned_field(record, field);
 }
 
 /* The bytes of a field that the record has, as far as they lie inside it. */
-static struct range field_range(const struct record *record, enum tg_field field)
+static ALWAYS_INLINE struct range field_range(const struct record *record, enum tg_field field)
 {
 	const struct tg_raw_place *place = &record->format->places[field];
 	size_t offset = place->offset, size = place->size ?: record->size;
@@ -67,7 +70,7 @@ static struct range field_range(const struct record *record, enum tg_field field
 	return (struct range){ record->bytes + offset, MIN(size, record->size - offset) };
 }
 
-static struct tg_slice string_field(const struct record *record, enum tg_field field)
+static ALWAYS_INLINE struct tg_slice string_field(const struct record *record, enum tg_field field)
 {
 	if (record->format->places[field].shape == TG_RAW_POINTER)
 		return tg_raw_string(&record->decoder->names, unsigned_field(record, field));
@@ -77,8 +80,10 @@ static struct tg_slice string_field(const struct record *record, enum tg_field f
 	return (struct tg_slice){ text, strnlen(text, MIN(range.size, MAX_STRING_LENGTH)) };
 }
 
-static void read_mask(const struct record *record, struct tg_cpuset *mask)
+static void read_mask(struct record copy, struct tg_cpuset *mask)
 {
+	const struct record *record = &copy;
+
 	*mask = (struct tg_cpuset){ 0 };
 	if (record->format->places[TG_FIELD_MASK].shape < TG_RAW_ARRAY) {
 		mask->words[0] = unsigned_field(record, TG_FIELD_MASK);
@@ -102,8 +107,9 @@ static char state_letter(const struct tg_raw_format *format, uint64_t bits)
 }
 
 /* isa is 1 for Intel, whose upper 16 bits are flags, and 2 for AMD. Others have one table. */
-static void name_exit_reason(const struct record *record, struct tg_values *values)
+static void name_exit_reason(struct record copy, struct tg_values *values)
 {
+	const struct record *record = &copy;
 	const struct tg_raw_format *format = record->format;
 	uint64_t isa = unsigned_field(record, TG_FIELD_ARGUMENT);
 	uint64_t reason = unsigned_field(record, TG_FIELD_NUMBER);
@@ -122,41 +128,45 @@ static void name_exit_reason(const struct record *record, struct tg_values *valu
 	}
 }
 
-static size_t decode_tracepoint(const struct record *record, struct tg_event *event)
+static ALWAYS_INLINE size_t decode_tracepoint(const struct record *record, struct tg_event *event)
 {
 	const struct tg_raw_format *format = record->format;
 	struct tg_raw_names *names = &record->decoder->names;
 	struct tg_values values;
 	struct tg_cpuset mask;
+	unsigned int present = format->fields;
 
-	values.present = 0;
-	values.state = 0;
-	for (unsigned int fields = format->fields; fields; fields &= fields - 1) {
-		enum tg_field field = (enum tg_field)__builtin_ctz(fields);
-		bool present = has_field(record, field);
+	for (unsigned int left = record->size < format->size ? present : 0; left; left &= left - 1)
+		if (!has_field(record, (enum tg_field)__builtin_ctz(left)))
+			present ^= left & -left;
+	for (unsigned int left = present % (1U << TG_FIELD_STRING); left; left &= left - 1) {
+		const struct tg_raw_place *place = &format->places[__builtin_ctz(left)];
+		uint64_t bits = top_bits(record, place);
 
-		if (!present)
-			continue;
-		if (field <= TG_FIELD_OBJECT) {
-			values.integers[field] = integer_field(record, field);
-		} else if (field == TG_FIELD_STRING) {
-			values.string = string_field(record, field);
-			present = values.string.text;
-		} else if (field == TG_FIELD_NEXT_STRING) {
-			values.next_string = string_field(record, field);
-			present = values.next_string.text;
-		} else if (field == TG_FIELD_FUNCTION) {
-			values.function = tg_raw_function(names, unsigned_field(record, field));
-		} else {
-			read_mask(record, &mask);
-			values.mask = &mask;
-		}
-		values.present |= (unsigned int)present << field;
+		values.integers[__builtin_ctz(left)] = place->shape == TG_RAW_SIGNED ?
+							       (int64_t)bits >> place->spare_bits :
+							       (int64_t)(bits >> place->spare_bits);
 	}
+	if (present & 1U << TG_FIELD_STRING) {
+		values.string = string_field(record, TG_FIELD_STRING);
+		present ^= (unsigned int)!values.string.text << TG_FIELD_STRING;
+	}
+	if (present & 1U << TG_FIELD_NEXT_STRING) {
+		values.next_string = string_field(record, TG_FIELD_NEXT_STRING);
+		present ^= (unsigned int)!values.next_string.text << TG_FIELD_NEXT_STRING;
+	}
+	if (present & 1U << TG_FIELD_FUNCTION)
+		values.function = tg_raw_function(names, unsigned_field(record, TG_FIELD_FUNCTION));
+	if (present & 1U << TG_FIELD_MASK) {
+		read_mask(*record, &mask);
+		values.mask = &mask;
+	}
+	values.present = present;
+	values.state = 0;
 	if (format->states[0] && has_field(record, TG_FIELD_NUMBER))
 		values.state = state_letter(format, unsigned_field(record, TG_FIELD_NUMBER));
 	if (format->symbol_count && has_field(record, TG_FIELD_NUMBER))
-		name_exit_reason(record, &values);
+		name_exit_reason(*record, &values);
 	return tg_tracepoint_fill(format->tracepoint, &values, &names->cache, event);
 }
 
@@ -242,9 +252,9 @@ static inline int64_t time_of(const struct tg_tracing_data *data, uint64_t stamp
 	return MIN(MAX(time, 0), TG_TIME_MAX);
 }
 
-/* Everything but a function's entry, which is most of a large trace. Returns how many events. */
-static __attribute__((noinline)) size_t decode_rest(struct record record, struct tg_event *event,
-						    struct tg_raw_output *output)
+/* The records that are rare in a large trace. Each makes one event. */
+static __attribute__((noinline)) void decode_rest(struct record record, struct tg_event *event,
+						  struct tg_raw_output *output)
 {
 	switch (record.format->kind) {
 	case TG_RAW_GRAPH_ENTRY:
@@ -252,27 +262,27 @@ static __attribute__((noinline)) size_t decode_rest(struct record record, struct
 		event->name = function_field(&record, TG_FIELD_FUNCTION) ?:
 				      record.decoder->unknown_function;
 		event->depth = graph_depth(&record);
-		return 1;
+		break;
 	case TG_RAW_GRAPH_EXIT:
 		event->type = TG_EVENT_RETURN;
 		event->name = function_field(&record, TG_FIELD_FUNCTION);
 		event->depth = graph_depth(&record);
-		return 1;
+		break;
 	case TG_RAW_KERNEL_STACK:
 		decode_stack(&record, event, output->text);
 		output->text += event->text_length;
-		return 1;
+		break;
 	case TG_RAW_USER_STACK:
 		event->type = TG_EVENT_USER_STACK;
 		for (size_t i = 0; i < TG_USER_FRAMES && (!i || event->user_frames[i - 1]); i++)
 			event->user_frames[i] = frame(&record, i);
-		return 1;
+		break;
 	case TG_RAW_MESSAGE:
 		if (has_field(&record, TG_FIELD_STRING))
 			tg_read_message(string_field(&record, TG_FIELD_STRING), event);
-		return 1;
+		break;
 	default:
-		return record.format->tracepoint ? decode_tracepoint(&record, event) : 1;
+		break;
 	}
 }
 
@@ -301,14 +311,17 @@ static ALWAYS_INLINE void decode_record(struct tg_raw_decoder *decoder,
 		.flags = decoder->flag_meanings[bytes[2]].flags,
 		.preempt_depth = bytes[3] & 0xf,
 	};
-	if (format->kind != TG_RAW_FUNCTION) {
-		output->next += decode_rest(record, event, output);
-		return;
-	}
-	event->type = TG_EVENT_FUNCTION;
-	event->name = function_field(&record, TG_FIELD_FUNCTION) ?: decoder->unknown_function;
-	event->call.caller = function_field(&record, TG_FIELD_OBJECT);
 	output->next = event + 1;
+	if (format->kind == TG_RAW_FUNCTION) {
+		event->type = TG_EVENT_FUNCTION;
+		event->name =
+			function_field(&record, TG_FIELD_FUNCTION) ?: decoder->unknown_function;
+		event->call.caller = function_field(&record, TG_FIELD_OBJECT);
+	} else if (format->kind != TG_RAW_TRACEPOINT) {
+		decode_rest(record, event, output);
+	} else if (format->tracepoint) {
+		output->next = event + decode_tracepoint(&record, event);
+	}
 }
 
 static ALWAYS_INLINE bool decode_records(struct tg_raw_decoder *decoder, struct tg_raw_page *page,
@@ -337,7 +350,10 @@ void tg_raw_decode_record(struct tg_raw_decoder *decoder, const uint8_t *bytes, 
 {
 	const struct tg_raw_page page = { .record = bytes, .record_size = size, .stamp = stamp };
 
-	decode_record(decoder, &page, output, decoder->data->big_endian);
+	if (decoder->data->big_endian)
+		decode_record(decoder, &page, output, true);
+	else
+		decode_record(decoder, &page, output, false);
 }
 
 struct tg_raw_decoder *tg_raw_decoder_create(const struct tg_tracing_data *data,

@@ -13,31 +13,73 @@
 /* A 32-bit address; no function has so long a name made only of hexadecimal digits. */
 #define SHORTEST_ADDRESS 8
 
+/* Its first and last bytes: with its length, all there is to a text of up to 16. */
+struct ends {
+	uint64_t head, tail;
+};
+
+static inline struct ends ends_of(const char *text, size_t length)
+{
+	uint32_t head, tail;
+
+	if (length >= 8)
+		return (struct ends){ tg_load_word(text), tg_load_word(text + length - 8) };
+	if (length >= 4) {
+		memcpy(&head, text, 4);
+		memcpy(&tail, text + length - 4, 4);
+		return (struct ends){ head, tail };
+	}
+	if (!length)
+		return (struct ends){ 0 };
+	return (struct ends){ (uint8_t)text[0] * 256U + (uint8_t)text[length / 2],
+			      (uint8_t)text[length - 1] };
+}
+
+static inline uint64_t hash_of(struct tg_slice text, struct ends ends)
+{
+	uint64_t hash = tg_mix(text.length << 56, ends.head);
+
+	for (size_t i = 8; i + 8 < text.length; i += 8)
+		hash = tg_mix(hash, tg_load_word(text.text + i));
+	return tg_mix(hash, ends.tail);
+}
+
 uint64_t tg_hash_text(struct tg_slice text)
 {
-	uint64_t hash = text.length, word = 0;
+	return hash_of(text, ends_of(text.text, text.length));
+}
 
-	if (text.length < sizeof(word)) {
-		for (size_t i = 0; i < text.length; i++)
-			word = word << 8 | (unsigned char)text.text[i];
-		return tg_mix(hash, word);
-	}
-	for (size_t i = 0; i + sizeof(word) < text.length; i += sizeof(word)) {
-		memcpy(&word, text.text + i, sizeof(word));
-		hash = tg_mix(hash, word);
-	}
-	memcpy(&word, text.text + text.length - sizeof(word), sizeof(word));
-	return tg_mix(hash, word);
+static inline bool is_named(const struct tg_name *name, struct tg_slice text, struct ends ends)
+{
+	if (!name || name->length != text.length)
+		return false;
+
+	struct ends own = ends_of(name->text, text.length);
+
+	for (size_t i = 8; i + 8 < text.length; i += 8)
+		if (tg_load_word(name->text + i) != tg_load_word(text.text + i))
+			return false;
+	return own.head == ends.head && own.tail == ends.tail;
+}
+
+/* With one slot to a hash, two busy names would take turns at the table's lock. */
+static __attribute__((noinline)) const struct tg_name *
+replace(struct tg_name_cache *cache, const struct tg_name *pair[2], struct tg_slice text)
+{
+	const struct tg_name *name = pair[1];
+
+	if (!is_named(name, text, ends_of(text.text, text.length)))
+		name = tg_names_intern(cache->names, text.text, text.length);
+	pair[1] = pair[0];
+	return pair[0] = name;
 }
 
 const struct tg_name *tg_cached_name(struct tg_name_cache *cache, struct tg_slice text)
 {
-	const struct tg_name **slot = &cache->slots[tg_hash_text(text) % ARRAY_SIZE(cache->slots)];
+	struct ends ends = ends_of(text.text, text.length);
+	const struct tg_name **pair = cache->pairs[hash_of(text, ends) % ARRAY_SIZE(cache->pairs)];
 
-	if (!*slot || (*slot)->length != text.length ||
-	    memcmp((*slot)->text, text.text, text.length) != 0)
-		*slot = tg_names_intern(cache->names, text.text, text.length);
-	return *slot;
+	return is_named(pair[0], text, ends) ? pair[0] : replace(cache, pair, text);
 }
 
 const struct tg_name *tg_function_name(struct tg_name_cache *cache, struct tg_slice symbol)

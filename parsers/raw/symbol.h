@@ -23,7 +23,7 @@ static inline bool tg_slice_is(struct tg_slice slice, const char *text)
 /* For one thread. Start with everything but names zeroed; there is nothing to release. */
 struct tg_name_cache {
 	struct tg_names *names;
-	const struct tg_name *slots[4096];
+	const struct tg_name *pairs[2048][2];
 };
 
 const struct tg_name *tg_cached_name(struct tg_name_cache *cache, struct tg_slice text);
