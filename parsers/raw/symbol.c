@@ -77,7 +77,8 @@ replace(struct tg_name_cache *cache, const struct tg_name *pair[2], struct tg_sl
 const struct tg_name *tg_cached_name(struct tg_name_cache *cache, struct tg_slice text)
 {
 	struct ends ends = ends_of(text.text, text.length);
-	const struct tg_name **pair = cache->pairs[hash_of(text, ends) % ARRAY_SIZE(cache->pairs)];
+	const struct tg_name **pair =
+		cache->pairs[hash_of(text, ends) >> (64 - TG_NAME_CACHE_BITS)];
 
 	return is_named(pair[0], text, ends) ? pair[0] : replace(cache, pair, text);
 }

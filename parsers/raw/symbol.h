@@ -20,10 +20,12 @@ static inline bool tg_slice_is(struct tg_slice slice, const char *text)
 	return slice.length == strlen(text) && memcmp(slice.text, text, slice.length) == 0;
 }
 
+#define TG_NAME_CACHE_BITS 11
+
 /* For one thread. Start with everything but names zeroed; there is nothing to release. */
 struct tg_name_cache {
 	struct tg_names *names;
-	const struct tg_name *pairs[2048][2];
+	const struct tg_name *pairs[1 << TG_NAME_CACHE_BITS][2];
 };
 
 const struct tg_name *tg_cached_name(struct tg_name_cache *cache, struct tg_slice text);

@@ -100,9 +100,10 @@ static bool is_whole_record(const struct tg_chunk_parser *parser, const struct t
 
 static bool parse_body(struct tg_chunk_parser *parser, struct tg_chunk *chunk, struct tg_slice text)
 {
-	struct tg_line line = { .events = chunk->events + chunk->count, .unit = TG_UNIT_NONE };
 	const char *body = tg_memo_new_body(parser->memo);
+	struct tg_line line;
 
+	line.events = chunk->events + chunk->count;
 	if (!body || !tg_line_read_body(&parser->reader, text, body, &line) ||
 	    !is_whole_record(parser, chunk, &line, text))
 		return false;

@@ -111,6 +111,9 @@ bool tg_line_read_body(struct tg_line_reader *reader, struct tg_slice text, cons
 	line->kind = TG_LINE_RECORD;
 	line->count = 1;
 	line->format = TG_FORMAT_FTRACE;
+	line->unit = TG_UNIT_NONE;
+	line->detail = 0;
+	line->bare = line->partial = line->free_text = line->dependent = false;
 	line->body = body;
 	line->end = scan.end;
 	line->events->name = NULL;

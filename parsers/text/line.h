@@ -77,7 +77,7 @@ void tg_line_read(struct tg_line_reader *reader, struct tg_slice text, struct tg
 
 /*
  * The same for a line of ftrace whose columns, which end at body, are in line->events[0] already.
- * False if it is no such record after all. The rest of line must be zeroed.
+ * False if it is no such record after all. What line says of the columns is left unset.
  */
 bool tg_line_read_body(struct tg_line_reader *reader, struct tg_slice text, const char *body,
 		       struct tg_line *line);
