@@ -1,5 +1,7 @@
 #include "parsers/mail/wrap.h"
 
+#include <sys/param.h>
+
 #include "parsers/text/line.h"
 #include "parsers/text/note.h"
 
@@ -39,6 +41,16 @@ static size_t width_of(struct tg_slice text)
 	for (size_t i = 0; i < text.length; i++)
 		width += (text.text[i] & 0xc0) != 0x80;
 	return width;
+}
+
+/* Less the spaces past the column, which a mailer or an editor has added. */
+static struct tg_slice unpadded(struct tg_slice text, size_t column)
+{
+	size_t width = width_of(text);
+
+	for (; width > column && text.text[text.length - 1] == ' '; width--)
+		text.length--;
+	return text;
 }
 
 /* A mail may have quoted the broken lines. */
@@ -93,17 +105,20 @@ static bool stands_alone(struct tg_wrap_trial *trial, struct tg_slice text)
 	       tg_take_loss(&scan, trial->events) || starts_record(trial, text);
 }
 
+/* Spaces that end every line are no part of it. */
 static size_t widest_record(struct tg_wrap_trial *trial, struct tg_scan sample)
 {
-	size_t widest = 0;
+	size_t widest = 0, padding = SIZE_MAX;
 
 	while (sample.at < sample.end) {
 		struct tg_slice line = unquoted(tg_take_line(&sample));
 
+		if (tg_trim_end(line).length)
+			padding = MIN(padding, line.length - tg_trim_end(line).length);
 		if (line.length > widest && width_of(line) > widest && starts_record(trial, line))
 			widest = width_of(line);
 	}
-	return widest;
+	return widest - MIN(padding, widest);
 }
 
 /* A mailer breaks at a space and drops it, so then the halves read better with one between them. */
@@ -120,7 +135,8 @@ size_t tg_wrap_column(struct tg_scan sample)
 	for (struct tg_slice above = { "", 0 }, below; sample.at < sample.end; above = below) {
 		below = tg_take_line(&sample);
 
-		struct tg_slice line = unquoted(above), next = continuation(above, below);
+		struct tg_slice line = unpadded(unquoted(above), column);
+		struct tg_slice next = unpadded(continuation(above, below), column);
 
 		if (line.length > MAX_JOINED / 2 || next.length > line.length ||
 		    stands_alone(trial, next) || !starts_record(trial, line))
@@ -153,9 +169,14 @@ struct tg_error *tg_joined_lines_next(struct tg_joined_lines *joined, struct tg_
 	joined->ahead.text = NULL;
 	if (!line->text)
 		TG_TRY(tg_lines_next(&joined->lines, line));
-	if (!joined->column || !line->text || line->length > MAX_JOINED / 2 ||
-	    width_of(unquoted(*line)) != joined->column)
+	if (!joined->column || !line->text || line->length > MAX_JOINED / 2)
 		return NULL;
+
+	struct tg_slice own = unpadded(unquoted(*line), joined->column);
+
+	if (width_of(own) != joined->column)
+		return NULL;
+	*line = tg_between(line->text, own.text + own.length);
 	if (!joined->trial)
 		joined->trial = trial_create();
 	TG_TRY(tg_check_names(joined->trial->reader.cache.names));
@@ -165,7 +186,7 @@ struct tg_error *tg_joined_lines_next(struct tg_joined_lines *joined, struct tg_
 		if (!joined->ahead.text)
 			return NULL;
 
-		struct tg_slice rest = continuation(*line, joined->ahead);
+		struct tg_slice rest = unpadded(continuation(*line, joined->ahead), joined->column);
 
 		if (stands_alone(joined->trial, rest) || rest.length > MAX_JOINED - line->length)
 			return NULL;

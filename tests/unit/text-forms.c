@@ -442,10 +442,10 @@ END_TEST
 
 START_TEST(lines_that_a_terminal_broke_are_joined)
 {
-	for (unsigned int round = 0; round < 4 * DIALECTS; round++) {
+	for (unsigned int round = 0; round < 5 * DIALECTS; round++) {
 		TG_FREE char *meaning = NULL;
 		TG_FREE char *text = print_run(round, RECORDS, round % DIALECTS, &meaning);
-		int column = (const int[]){ 80, 132, 100, 80 }[round / DIALECTS];
+		int column = (const int[]){ 80, 132, 100, 80, 100 }[round / DIALECTS];
 		const char *margin = round / DIALECTS == 3 ? "> " : "";
 		TG_FREE char *what = tg_format("seed %u, column %d", round, column);
 		TG_FREE char *broken = NULL;
@@ -453,7 +453,8 @@ START_TEST(lines_that_a_terminal_broke_are_joined)
 		for (const char *at = text; *at; at += *at == '\n') {
 			int length = MIN((int)strcspn(at, "\n"), column);
 
-			tg_concat(&broken, "%s%.*s\n", margin, length, at);
+			tg_concat(&broken, "%s%.*s%s\n", margin, length, at,
+				  round / DIALECTS == 4 ? " " : "");
 			at += length;
 		}
 
