@@ -7,6 +7,7 @@
 #include "parsers/io/input.h"
 #include "parsers/io/merge.h"
 #include "parsers/mail/encoding.h"
+#include "parsers/mail/margin.h"
 #include "parsers/part.h"
 #include "parsers/summary.h"
 
@@ -221,6 +222,9 @@ static const char *advice_on(const struct tg_file *file, const struct tg_trace_o
 	TG_FREE char *text = tg_alloc(size + 1, 1);
 
 	tg_error_destroy(tg_file_read(file, 0, text, size));
+	for (char *nul = text; (nul = memchr(nul, 0, size - (size_t)(nul - text)));)
+		*nul = ' ';
+	text[tg_restore_characters((struct tg_slice){ text, size }, text).length] = '\0';
 	if (tg_summary_advice(text) || !options->has_known_names || !options->has_known_names(text))
 		return tg_summary_advice(text);
 	return "It has no times, but it names things in the kernel. To learn what they are:\n"

@@ -9,5 +9,5 @@ int tg_take_margin(struct tg_scan *scan);
 /* Whether text starts with something that tg_restore_characters() would replace. */
 bool tg_starts_with_substitute(struct tg_scan scan);
 
-/* Undoes no-break spaces, HTML's escapes and terminal colours, into room for as many bytes. */
+/* Undoes no-break spaces, HTML's escapes and terminal colours, into as much room, or in place. */
 struct tg_slice tg_restore_characters(struct tg_slice text, char *room);

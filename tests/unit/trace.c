@@ -130,6 +130,7 @@ START_TEST(a_summary_is_named)
 		{ "## CPU 2 hit stop tracing, analyzing it ##\n", "timerlat_trace.txt" },
 		{ "> time    cpu  task name   wait time  sch delay   run time\n",
 		  "perf sched timehist" },
+		{ "time\u00a0cpu\u00a0sch\u00a0delay\n", "perf sched timehist" },
 		{ "  Task  |   Runtime ms  | Switches |\n", "perf sched latency" },
 		{ "T: 0 (  187) P: 0 I:1000 C: 885 Min: 97 Act:  183 Avg:  379 Max: 26185\n",
 		  "-- cyclictest" },
