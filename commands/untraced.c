@@ -13,7 +13,8 @@
 #include "core/escape.h"
 #include "reports/pages/usage.h"
 
-#define POLL_INTERVAL (20 * TG_MS)
+#define SHORTEST_PAUSE (20 * TG_MS)
+#define LONGEST_PAUSE (200 * TG_MS)
 
 /* Returns the signal that COMMAND has yet to get, or 0. */
 static int follow(struct tg_usage_watch *watch, int64_t duration_ns, struct tg_recording *recording,
@@ -21,7 +22,7 @@ static int follow(struct tg_usage_watch *watch, int64_t duration_ns, struct tg_r
 {
 	int64_t end_ns = duration_ns ? recording->start_ns + duration_ns : TG_TIME_MAX;
 
-	for (int64_t pause = POLL_INTERVAL; tg_now() < end_ns;) {
+	for (int64_t pause = SHORTEST_PAUSE; tg_now() < end_ns;) {
 		struct tg_signal signal = tg_signals_wait(MAX(MIN(pause, end_ns - tg_now()), 0));
 
 		recording->end_ns = tg_now();
@@ -34,8 +35,9 @@ static int follow(struct tg_usage_watch *watch, int64_t duration_ns, struct tg_r
 			return 0;
 		if (signal.pass_on)
 			kill(run->child->pid, signal.number);
-		/* However many threads there are, this takes a fiftieth of one CPU. */
-		pause = MAX(POLL_INTERVAL, 50 * (tg_now() - recording->end_ns));
+		/* A program with many threads is looked at less often. */
+		pause = MIN(MAX(20 * (tg_now() - recording->end_ns), SHORTEST_PAUSE),
+			    LONGEST_PAUSE);
 	}
 	return SIGTERM;
 }
