@@ -21,13 +21,14 @@ struct tg_kallsyms {
 	unsigned long recent[CACHE_SIZE];
 };
 
-/* A line is "ffffffff81000000 T _stext". Gives false for one that is no function. */
+/* A line is "ffffffff81000000 T _stext". False for data, and for the padding before a function. */
 static bool parse_function(const char *line, unsigned long *address)
 {
 	char *rest;
 
 	*address = strtoul(line, &rest, 16);
-	return rest[0] == ' ' && rest[1] && strchr("tTwW", rest[1]);
+	return rest[0] == ' ' && rest[1] && strchr("tTwW", rest[1]) &&
+	       strncmp(rest + 2, " __pfx_", strlen(" __pfx_")) != 0;
 }
 
 bool tg_kallsyms_are_hidden(void)
@@ -54,6 +55,20 @@ static int by_address(const void *a, const void *b)
 					  TG_COMPARE(x->order, y->order);
 }
 
+/* The kernel's own come first and in order, and are nearly all; those of modules follow. */
+static void sort_symbols(struct symbol *symbols, size_t count)
+{
+	size_t sorted = count ? 1 : 0;
+
+	while (sorted < count && symbols[sorted - 1].address <= symbols[sorted].address)
+		sorted++;
+	for (size_t i = sorted; i < count; i++)
+		while (sorted && symbols[sorted - 1].address > symbols[i].address)
+			sorted--;
+	if (sorted < count)
+		tg_sort(symbols + sorted, count - sorted, sizeof(*symbols), by_address);
+}
+
 struct tg_kallsyms *tg_kallsyms_create(const char *path)
 {
 	struct tg_kallsyms *kallsyms = tg_alloc(1, sizeof(*kallsyms));
@@ -72,7 +87,7 @@ struct tg_kallsyms *tg_kallsyms_create(const char *path)
 		*tg_append(kallsyms->symbols, kallsyms->count) = symbol;
 	}
 	fclose(file);
-	tg_sort(kallsyms->symbols, kallsyms->count, sizeof(*kallsyms->symbols), by_address);
+	sort_symbols(kallsyms->symbols, kallsyms->count);
 	return kallsyms;
 }
 

@@ -22,6 +22,7 @@ START_TEST(only_functions_in_use_are_kept)
 {
 	struct tg_kallsyms *kallsyms = load("c0005000 t in_module\t[m]\n"
 					    "c0001000 T unused\n"
+					    "c0002018 T __pfx_unused_too\n"
 					    "c0002000 t __do_sys_getppid\n"
 					    "c0002000 T __x64_sys_getppid\n"
 					    "c0002010 D data\n"
