@@ -9,6 +9,7 @@ unit_tests = [
   'analyzer',
   'block',
   'boot',
+  'cgroups',
   'child',
   'core',
   'counting',
