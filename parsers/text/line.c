@@ -120,7 +120,8 @@ bool tg_line_read_body(struct tg_line_reader *reader, struct tg_slice text, cons
 	line->events->type = TG_EVENT_OTHER;
 	line->events->text_length = (uint16_t)text.length;
 	memset(&line->events->activity, 0, sizeof(line->events->activity));
-	return text.length <= TG_MAX_LINE && body <= scan.end && tg_body_read(&parse, scan);
+	return text.length <= TG_MAX_LINE && body <= scan.end && tg_at_word_end(&scan) &&
+	       tg_body_read(&parse, scan);
 }
 
 bool tg_line_starts(struct tg_line_reader *reader, struct tg_slice text, struct tg_line *line)

@@ -337,6 +337,17 @@ START_TEST(tasks_without_pids_are_told_apart_by_name)
 }
 END_TEST
 
+START_TEST(known_columns_do_not_make_a_damaged_line_a_record)
+{
+	READING reading =
+		read_text("# tracer: nop\n" RECORD
+			  "           a.out-179     [003] d.h1.     0.000005:r_exit: \n" RECORD,
+			  0);
+
+	ck_assert_str_eq(reading.events, EVENT "[3] lost 1\n" EVENT);
+}
+END_TEST
+
 START_TEST(a_line_past_the_limit_is_skipped)
 {
 	TG_FREE char *text = tg_format(RECORD "%0*d\n" RECORD, 300000, 0);
@@ -435,4 +446,4 @@ TG_SUITE(separate_runs_are_not_joined, a_quote_in_the_middle_of_a_long_file_is_r
 	 a_call_chain_is_part_of_its_sample_across_chunks, losses_are_counted,
 	 the_first_unreadable_record_is_shown_without_addresses, a_line_past_the_limit_is_skipped,
 	 tasks_without_pids_are_told_apart_by_name, words_are_read_as_their_bytes_are,
-	 only_a_marked_cut_is_a_cut)
+	 known_columns_do_not_make_a_damaged_line_a_record, only_a_marked_cut_is_a_cut)
