@@ -21,20 +21,6 @@ static char *reproducing_command(const struct tg_reporting *reporting)
 	return line;
 }
 
-/* For an analysis that does not follow threads. */
-static void derive_losses(struct tg_analysis *analysis)
-{
-	for (size_t i = 0; i < analysis->result_count; i++) {
-		struct tg_result *result = &analysis->results[i];
-
-		result->lost = result->disturbed;
-		result->guest = TG_UNKNOWN;
-		result->sees_interrupts = true;
-		if (result->listed_interruptions)
-			result->worst = result->interruptions->occurrence.duration;
-	}
-}
-
 struct tg_error *tg_reporting_study(const struct tg_reporting *reporting, struct tg_study **ret)
 {
 	struct tg_selection selection = reporting->selection;
@@ -43,21 +29,19 @@ struct tg_error *tg_reporting_study(const struct tg_reporting *reporting, struct
 	TG_TRY(tg_check_output(reporting->output.path, selection.trace.paths,
 			       selection.trace.path_count));
 	selection.timeline = tg_output_timeline(&reporting->output);
+	selection.timeline.by_cpu = selection.query.all;
+	if (reporting->gate.is_set && !reporting->gate.is_share)
+		selection.query.late = reporting->gate.limit_ns;
+	selection.query.compares_regions = true;
 	selection.query.top = reporting->top ?: call_trees ?: selection.query.top;
-	TG_TRY(tg_study_create(&selection, ret));
-	if (!(*ret)->analysis->thread_count)
-		derive_losses((*ret)->analysis);
-	return NULL;
+	return tg_study_create(&selection, ret);
 }
 
 struct tg_error *tg_reporting_write(const struct tg_reporting *reporting, struct tg_study *study)
 {
 	const struct tg_analysis *analysis = study->analysis;
-	TG_AUTO(tg_measurements) *measurements = NULL;
-
-	TG_TRY(tg_measure(study->source, analysis, !tg_selection_is_narrowed(&reporting->selection),
-			  study->region, &measurements));
-
+	TG_AUTO(tg_measurements) *measurements = tg_measure(
+		analysis, !tg_selection_is_narrowed(&reporting->selection), study->region);
 	TG_FREE char *reproduce = reproducing_command(reporting);
 	bool by_cpu = reporting->selection.query.all;
 	bool is_whole =

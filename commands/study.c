@@ -107,7 +107,7 @@ static struct tg_error *resolve_query(const struct tg_selection *selection,
 		return tg_error_at(error, "--to");
 	select_incident(selection, input, query);
 	if (selection->all_if_several && input->recording && input->recording->cpu_count > 1 &&
-	    !input->recording->follows_program && query->cpu == TG_NO_CPU &&
+	    !input->trim && !input->recording->follows_program && query->cpu == TG_NO_CPU &&
 	    query->pid == TG_NO_PID && !query->comm)
 		query->all = true;
 	return NULL;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analyzer/account/timeline.h"
+#include "analyzer/driver/analyze.h"
 #include "analyzer/trim/redact.h"
 #include "parsers/trace.h"
 

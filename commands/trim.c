@@ -2,134 +2,270 @@
 
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
-#include "analyzer/trim/sieve.h"
+#include "analyzer/trim/filter.h"
+#include "analyzer/trim/window.h"
 #include "commands/messages.h"
 #include "commands/writable.h"
 #include "parsers/text/text.h"
 #include "reports/pages/trimmed.h"
+#include "reports/pages/wording.h"
 #include "reports/render/ftrace.h"
 
 enum { SHORTEST_LINE = 32 };
 
-/* One attempt at the file. Past the limit it has only a size. */
-struct draft {
+/* The records at each thinning. Past the limit only the thinnest goes on, and only with its size.
+ */
+struct drafts {
 	enum tg_time_unit unit;
-	enum tg_thinning thinning;
-	size_t limit, size;
+	size_t limit;
 	struct tg_tokens *tokens;
-	FILE *records;
+	struct {
+		FILE *stream;
+		char *text;
+		size_t written, size;
+	} at[TG_THINNINGS];
+};
+
+struct trimming {
+	const struct tg_trim_options *options;
+	const struct tg_study *study;
+	/* Of the last attempt. */
+	size_t needed;
+	const char *difference;
+	/* The file, once one fits. */
+	char *text, *left_out;
 };
 
 static const char *const left_out[TG_THINNINGS] = {
-	[TG_THIN_MOST_FUNCTIONS] = "inner function records, except in the longest interruption",
+	[TG_THIN_MOST_FUNCTIONS] = "inner function records, except in the longest delay",
 	[TG_THIN_FUNCTIONS] = "inner function records",
 	[TG_THIN_EVENTS] = "inner function records, and events that change nothing",
 	[TG_THIN_STACKS] = "inner function records, events that change nothing, and stacks",
 };
 
-static bool add_record(void *context, const struct tg_event *event)
+static void add_record(void *context, const struct tg_event *event, enum tg_thinning thinning)
 {
-	struct draft *draft = context;
-	bool fits = draft->size <= draft->limit;
-	TG_FREE char *line = tg_ftrace_line(event, draft->unit, fits ? &draft->tokens : NULL);
+	struct drafts *drafts = context;
+	bool fits = drafts->at[thinning].size <= drafts->limit;
 
-	draft->size += strlen(line) + 1;
-	if (fits)
-		fprintf(draft->records, "%s\n", line);
-	/* The thinnest goes on to the end, to say what size it needs. */
-	return fits || draft->thinning == TG_THINNINGS - 1;
+	if (!fits && thinning != TG_THINNINGS - 1)
+		return;
+
+	TG_FREE char *line = tg_ftrace_line(event, drafts->unit, fits ? &drafts->tokens : NULL);
+
+	for (enum tg_thinning i = 0; i <= thinning; i++) {
+		if (drafts->at[i].size <= drafts->limit)
+			fprintf(drafts->at[i].stream, "%s\n", line);
+		drafts->at[i].size += strlen(line) + 1;
+	}
 }
 
-static struct tg_error *make_draft(const struct tg_study *study, struct tg_sieve *sieve,
-				   struct draft *draft, char **text)
+static void drafts_deinit(struct drafts *drafts)
 {
-	TG_FREE char *records = NULL;
-	struct tg_trim trim;
-	size_t length;
+	tg_tokens_destroy(drafts->tokens);
+	for (int i = 0; i < TG_THINNINGS; i++)
+		free(drafts->at[i].text);
+}
 
-	draft->records = open_memstream(&records, &length);
-	if (!draft->records)
-		tg_out_of_memory();
+static struct tg_error *make_drafts(struct tg_filter_options *options, struct drafts *drafts,
+				    struct tg_filter **filter)
+{
+	for (int i = 0; i < TG_THINNINGS; i++) {
+		drafts->at[i].stream = open_memstream(&drafts->at[i].text, &drafts->at[i].written);
+		if (!drafts->at[i].stream)
+			tg_out_of_memory();
+	}
+	options->take = add_record;
+	options->context = drafts;
 
-	struct tg_error *error =
-		tg_sieve_run(sieve, draft->thinning, (struct tg_sink){ add_record, draft }, &trim);
+	struct tg_error *error = tg_filter_run(options, filter);
 
-	tg_tokens_destroy(draft->tokens);
-	if (fclose(draft->records) != 0)
-		tg_out_of_memory();
-	*text = tg_trimmed_header(study->analysis, &trim, left_out[draft->thinning],
-				  tg_sieve_keeps_start(sieve));
-	draft->size += strlen(*text);
-	tg_concat(text, "%s", records);
+	for (int i = 0; i < TG_THINNINGS; i++)
+		if (fclose(drafts->at[i].stream) != 0)
+			tg_out_of_memory();
 	return error;
 }
 
-/* Reads the draft as report will. */
-static struct tg_error *check_draft(const struct tg_study *study, const char *text)
+/* Reads the draft as report will. Returns what differs, or NULL. */
+static const char *check_draft(const struct tg_result *result, const char *text, bool has_chains)
 {
 	TG_AUTO(tg_names) *names = tg_names_create();
 	TG_AUTO(tg_file) *file = NULL;
 	TG_AUTO(tg_source) *source = NULL;
 	TG_AUTO(tg_analysis) *analysis = NULL;
+	TG_AUTO(tg_error) *error =
+		tg_file_from_bytes("the trimmed file", text, strlen(text), &file);
 
-	TG_TRY(tg_file_from_bytes("the trimmed file", text, strlen(text), &file));
-	TG_TRY(tg_text_open(file, names, 1, &source));
-	TG_TRY(tg_analyze(source, &TG_QUERY_DEFAULT, &analysis));
-
-	const char *difference = tg_trimmed_difference(study->analysis->results, analysis->results);
-
-	return difference ?
-		       tg_error(TG_ERR_USAGE, "its report would differ in the %s", difference) :
-		       NULL;
+	error = error ?: tg_text_open(file, names, 1, &source);
+	error = error ?: tg_analyze(source, &TG_QUERY_DEFAULT, &analysis);
+	return error ? "target" : tg_trimmed_difference(result, analysis->results, has_chains);
 }
 
-static struct tg_error *deliver(const struct tg_trim_options *options, const struct draft *draft,
-				const char *text)
+static char *describe_thinning(enum tg_thinning thinning, bool has_chains)
 {
-	TG_TRY(tg_replace_file(options->path, text, draft->size));
-	if (left_out[draft->thinning])
-		tg_warn("to fit %zuK (--max-size), left out %s", draft->limit >> 10,
-			left_out[draft->thinning]);
-	if (options->path)
-		tg_warn("wrote %s (%zu bytes)", options->path, draft->size);
+	if (has_chains)
+		return left_out[thinning] ? tg_strdup(left_out[thinning]) : NULL;
+	return tg_format("what the target's wakers were doing%s%s", thinning ? "; " : "",
+			 left_out[thinning] ?: "");
+}
+
+/* Takes the fullest draft that fits and gives the same report, if there is one. */
+static struct tg_error *try_drafts(struct trimming *trimming, struct tg_filter_options options)
+{
+	size_t limit = trimming->options->limit;
+	__attribute__((cleanup(
+		drafts_deinit))) struct drafts drafts = { options.source->input.time_unit, limit };
+	TG_AUTO(tg_filter) *filter = NULL;
+
+	options.max_records = (limit + (1 << 22)) / SHORTEST_LINE;
+	TG_TRY(make_drafts(&options, &drafts, &filter));
+	for (enum tg_thinning thinning = 0; thinning < TG_THINNINGS && !trimming->text;
+	     thinning++) {
+		struct tg_trim trim = tg_filter_describe(filter, thinning);
+		TG_FREE char *dropped = describe_thinning(thinning, options.has_chains);
+		TG_FREE char *text = tg_trimmed_header(options.analysis, &trim, dropped);
+
+		trimming->needed = strlen(text) + drafts.at[thinning].size;
+		if (trimming->needed > limit)
+			continue;
+		tg_concat(&text, "%s", drafts.at[thinning].text);
+		trimming->difference =
+			check_draft(options.analysis->results, text, trim.has_chains);
+		if (!trimming->difference) {
+			trimming->text = tg_take(text);
+			trimming->left_out = tg_take(dropped);
+		}
+	}
 	return NULL;
+}
+
+static bool has_chains(const struct tg_result *result)
+{
+	for (size_t i = 0; i < result->wait_count; i++)
+		if (result->waits[i].link_count && result->waits[i].chain->actor.pid > 0)
+			return true;
+	return false;
+}
+
+static struct tg_error *try_window(struct trimming *trimming, const struct tg_query *query,
+				   const struct tg_analysis *analysis, bool needs_chains)
+{
+	struct tg_filter_options options = { trimming->study->source, query, analysis, true };
+
+	trimming->difference = NULL;
+	TG_TRY(try_drafts(trimming, options));
+	if (trimming->text || needs_chains || !has_chains(analysis->results))
+		return NULL;
+	options.has_chains = false;
+	return try_drafts(trimming, options);
+}
+
+static double share_that_fits(const struct trimming *trimming, size_t needed)
+{
+	double share = 0.8 * (double)trimming->options->limit / (double)needed;
+
+	return share < 0.5 ? share : 0.5;
+}
+
+/* What a narrower window must keep. Each is tried on all windows before the next. */
+enum demand { LEAD_AND_CHAIN, LEAD, NOTHING };
+
+static struct tg_error *narrow(struct trimming *trimming, enum demand demand, size_t needed)
+{
+	const struct tg_study *study = trimming->study;
+	const struct tg_result *whole = study->analysis->results;
+	struct tg_query query = study->query;
+	struct tg_span window = whole->window;
+
+	query.pid = whole->pid;
+	if (whole->pid == TG_NO_PID)
+		query.cpu = whole->cpu;
+	while (!trimming->text &&
+	       tg_narrow_window(whole, share_that_fits(trimming, needed), &window)) {
+		TG_AUTO(tg_analysis) *analysis = NULL;
+
+		query.from = window.start;
+		query.to = window.end;
+		needed = trimming->options->limit;
+		TG_TRY(tg_analyze(study->source, &query, &analysis));
+		if (demand != NOTHING && !tg_is_same_lead(whole, analysis->results))
+			continue;
+		TG_TRY(try_window(trimming, &query, analysis, demand == LEAD_AND_CHAIN));
+		needed = trimming->needed;
+	}
+	if (!trimming->text)
+		return NULL;
+	tg_warn("kept only the %s from %s to %s%s",
+		tg_has_lead(&whole->lead) ? "part around the lead," : "part",
+		tg_moment(&study->source->input, window.start).text,
+		tg_moment(&study->source->input, window.end).text,
+		demand == NOTHING ? ", in which something else leads" : "");
+	return NULL;
+}
+
+static struct tg_error *refuse(const struct trimming *trimming, size_t needed,
+			       const char *difference)
+{
+	const char *advice =
+		trimming->study->source->input.time_unit == TG_UNIT_NONE ?
+			"Give" :
+			"Narrow the window with --runtime, --region or --from and --to, "
+			"or give";
+
+	if (difference)
+		return tg_error(TG_ERR_USAGE,
+				"no file written, as its report would differ in the %s.\n"
+				"Try another window with --from and --to, or none.",
+				difference);
+	return tg_error(TG_ERR_USAGE,
+			"the records that the report rests on take about %zuK, and the limit is "
+			"%zuK.\n%s --max-size %zuK.",
+			(needed >> 10) + 1, trimming->options->limit >> 10, advice,
+			(needed >> 10) + 1);
+}
+
+static struct tg_error *find_file(struct trimming *trimming)
+{
+	const struct tg_study *study = trimming->study;
+	const struct tg_result *whole = study->analysis->results;
+	bool may_narrow = !tg_selection_is_narrowed(&trimming->options->selection) &&
+			  whole->window.start != TG_UNKNOWN;
+	bool needs_chains = may_narrow && whole->lead.wait;
+
+	TG_TRY(try_window(trimming, &study->query, study->analysis, needs_chains));
+
+	size_t needed = trimming->needed;
+	const char *difference = trimming->difference;
+
+	for (enum demand demand = needs_chains ? LEAD_AND_CHAIN : LEAD;
+	     may_narrow && demand <= NOTHING && !trimming->text; demand++)
+		TG_TRY(narrow(trimming, demand, needed));
+	return trimming->text ? NULL : refuse(trimming, needed, difference);
+}
+
+static void trimming_deinit(struct trimming *trimming)
+{
+	free(trimming->text);
+	free(trimming->left_out);
 }
 
 struct tg_error *tg_trim_command(const struct tg_trim_options *options)
 {
 	TG_AUTO(tg_study) *study = NULL;
-	TG_AUTO(tg_sieve) *sieve = NULL;
-	TG_AUTO(tg_error) *mismatch = NULL;
-	struct draft draft;
 
 	TG_TRY(tg_check_output(options->path, options->selection.trace.paths,
 			       options->selection.trace.path_count));
 	TG_TRY(tg_study_create(&options->selection, &study));
-	TG_TRY(tg_sieve_create(study->source, &study->query,
-			       (options->limit + (1 << 22)) / SHORTEST_LINE, &sieve));
-	for (enum tg_thinning thinning = 0; thinning < TG_THINNINGS; thinning++) {
-		draft = (struct draft){ study->source->input.time_unit, thinning, options->limit };
 
-		TG_FREE char *text = NULL;
+	__attribute__((cleanup(trimming_deinit))) struct trimming trimming = { options, study };
 
-		TG_TRY(make_draft(study, sieve, &draft, &text));
-		if (draft.size > draft.limit)
-			continue;
-		tg_error_destroy(mismatch);
-		mismatch = check_draft(study, text);
-		if (!mismatch)
-			return deliver(options, &draft, text);
-	}
-	if (mismatch)
-		return tg_error(TG_ERR_USAGE,
-				"no file written, as %s.\n"
-				"Try a larger --max-size, or another window with --from and --to.",
-				mismatch->message);
-	return tg_error(TG_ERR_USAGE,
-			"the records that the report rests on take about %zuK, and the limit is "
-			"%zuK.\nNarrow the window with --runtime, --region or --from and --to, or "
-			"give --max-size %zuK.",
-			(draft.size >> 10) + 1, draft.limit >> 10, (draft.size >> 10) + 1);
+	TG_TRY(find_file(&trimming));
+	TG_TRY(tg_replace_file(options->path, trimming.text, strlen(trimming.text)));
+	if (trimming.left_out)
+		tg_warn("to fit %zuK (--max-size), left out %s", options->limit >> 10,
+			trimming.left_out);
+	if (options->path)
+		tg_warn("wrote %s (%zu bytes)", options->path, strlen(trimming.text));
+	return NULL;
 }

@@ -1,5 +1,7 @@
 #include "model/cause.h"
 
+#include <string.h>
+
 static const char *const kind_keys[TG_KINDS] = {
 	[TG_KIND_OTHER] = "other",	 [TG_KIND_SYSCALL] = "syscall",
 	[TG_KIND_FAULT] = "fault",	 [TG_KIND_WAKEUP] = "wakeup",
@@ -18,6 +20,17 @@ const char *tg_kind_key(enum tg_kind kind)
 	return kind_keys[kind];
 }
 
+/* The guest has nothing to do, as Intel, AMD and arm64 spell it. */
+static bool is_halt(const struct tg_name *reason)
+{
+	static const char *const reasons[] = { "HLT", "hlt", "idle-halt", "WFx" };
+
+	for (size_t i = 0; reason && i < ARRAY_SIZE(reasons); i++)
+		if (strcmp(reason->text, reasons[i]) == 0)
+			return true;
+	return false;
+}
+
 bool tg_is_interruption(enum tg_kind kind, const struct tg_name *name)
 {
 	switch (kind) {
@@ -25,10 +38,22 @@ bool tg_is_interruption(enum tg_kind kind, const struct tg_name *name)
 	case TG_KIND_FAULT:
 	case TG_KIND_WAKEUP:
 	case TG_KIND_HIDDEN:
+	case TG_KIND_TIMER_DELAY:
+	case TG_KIND_SWITCH:
+	case TG_KIND_WAIT:
 		return false;
+	case TG_KIND_VM_EXIT:
+		return !is_halt(name);
 	case TG_KIND_OTHER:
 		return name != NULL;
 	default:
 		return true;
 	}
+}
+
+void tg_cause_deinit(struct tg_cause *cause)
+{
+	free(cause->senders);
+	free(cause->sites);
+	free(cause->tasks);
 }

@@ -48,6 +48,7 @@ struct tg_actor {
 	const struct tg_name *comm;
 	/* The syscall, handler or work item that it was in; within is NULL if unknown. */
 	enum tg_kind within_kind;
+	uint32_t thread; /* tells tasks of one pid apart; 0 in an interrupt */
 	const struct tg_name *within;
 	/* Its kernel stack, innermost first, with one space between functions; or NULL. */
 	const struct tg_name *path;
@@ -79,8 +80,10 @@ struct tg_site {
 /* One task's part in a cause or a wait. */
 struct tg_task_share {
 	int32_t pid;
+	uint32_t thread; /* as in struct tg_actor */
 	const struct tg_name *comm;
-	bool in_program;
+	bool in_program, has_exited;
+	int prio; /* of a cause: as the trace first gave it */
 	int64_t count, total;
 };
 
@@ -100,7 +103,6 @@ enum tg_why {
 struct tg_cause {
 	enum tg_kind kind;
 	enum tg_why why; /* of a task, work or throttle: that of its longest occurrence */
-	bool outranked_target;
 	/* Each task of this name is a thread or child of the recorded program. */
 	bool in_program;
 	const struct tg_name *name;
@@ -108,6 +110,9 @@ struct tg_cause {
 	int64_t endless; /* how many have no visible end, which makes total a lower bound */
 	/* The part of count and total that lay in the thread's execve or exit. */
 	int64_t startup_count, startup_total;
+	/* The longest of the others, and where that was. */
+	int64_t steady_max;
+	struct tg_span longest;
 	int64_t period; /* 0 unless it recurs regularly */
 	struct tg_sender_count *senders; /* most frequent first */
 	size_t sender_count;
@@ -118,6 +123,8 @@ struct tg_cause {
 	size_t task_count;
 	const struct tg_name *stack; /* of a section, as in struct tg_actor; or NULL */
 };
+
+void tg_cause_deinit(struct tg_cause *cause);
 
 /* By duration: bucket n holds those from 2^n up to 2^(n+1), and bucket 0 also 0. */
 #define TG_HISTOGRAM_BUCKETS 63

@@ -18,7 +18,7 @@ struct tg_side {
 	int64_t time;
 };
 
-enum tg_account {
+enum tg_ledger_line {
 	TG_ACCOUNT_KERNEL,
 	TG_ACCOUNT_OFF_CPU,
 	TG_ACCOUNT_HALTED,
@@ -103,7 +103,7 @@ struct tg_comparison {
 	int64_t ledger[TG_ACCOUNTS];
 	/* Each account's own measure: ns, GHz, instructions or cycles per instruction. Or NAN. */
 	double measure[TG_ACCOUNTS][2];
-	enum tg_account verdict;
+	enum tg_ledger_line verdict;
 	unsigned doubts;
 	struct tg_split split; /* of the excess */
 	enum tg_judgement judgement;

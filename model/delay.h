@@ -11,6 +11,7 @@ struct tg_part {
 	enum tg_kind kind;
 	const struct tg_name *name;
 	int64_t total;
+	uint32_t thread; /* whose name it bears, or 0 */
 };
 
 /* The longest stretch without a record in the task that was in the way, and what it had called. */
@@ -53,6 +54,8 @@ struct tg_wakeups {
 	struct tg_cause *causes;
 	size_t cause_count;
 };
+
+void tg_wakeups_deinit(struct tg_wakeups *wakeups);
 
 enum tg_wait_type {
 	TG_WAIT_UNKNOWN, /* the trace shows only the switch */
@@ -110,8 +113,11 @@ struct tg_wait {
 	size_t waker_count;
 	struct tg_site *sites; /* in the program, most frequent first */
 	size_t site_count;
+	bool is_doubtful; /* threads that are idle by choice wait like this: no lock is in evidence
+			   */
 
-	/* The rest is about the longest. */
+	/* The rest is about the longest outside execve and exit, if there is one. */
+	int64_t steady_max;
 	struct tg_span longest;
 	const struct tg_name *call; /* the syscall or fault that it was in, or NULL */
 	const struct tg_name *stack; /* in the kernel, as in struct tg_actor; or NULL */

@@ -29,9 +29,10 @@ struct tg_measurements {
 	size_t group_count;
 	/* The region that is the window, or NULL. */
 	const struct tg_region *selected;
-	/* The first group's fastest against its slowest, or NULL; and the analyses of those two. */
+	/* The first group's fastest against its slowest, or NULL; and the two as its sides see
+	 * them. */
 	struct tg_comparison *comparison;
-	struct tg_analysis *extremes[2];
+	struct tg_analysis extremes[2];
 };
 
 static inline int64_t tg_region_duration(const struct tg_region *region)

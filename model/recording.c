@@ -18,6 +18,7 @@ struct field {
 	size_t offset;
 	enum type type;
 	bool required;
+	bool is_read_only;
 	/* An integer's range. One that is missing takes the lowest value. */
 	int64_t min, max;
 	/* An object's members, or the one field that describes each element of an array. */
@@ -29,13 +30,14 @@ struct field {
 	{                                                            \
 #member, offsetof(struct owner, member), __VA_ARGS__ \
 	}
-#define NAMED_LIST(key, member, count, ...)                                         \
-	{                                                                           \
-		key, offsetof(struct tg_recording, member), ARRAY,                  \
-			.inner = &(const struct field){ key, 0, __VA_ARGS__ },      \
-			.count_offset = offsetof(struct tg_recording, count),       \
-			.element_size = sizeof(*((struct tg_recording *)0)->member) \
+#define LIST_IN(owner, key, member, count, ...)                                \
+	{                                                                      \
+		key, offsetof(struct owner, member), ARRAY,                    \
+			.inner = &(const struct field){ key, 0, __VA_ARGS__ }, \
+			.count_offset = offsetof(struct owner, count),         \
+			.element_size = sizeof(*((struct owner *)0)->member)   \
 	}
+#define NAMED_LIST(...) LIST_IN(tg_recording, __VA_ARGS__)
 #define LIST(member, ...) NAMED_LIST(#member, member, __VA_ARGS__)
 
 static const struct field cpu_fields[] = {
@@ -164,24 +166,36 @@ static const struct field recording_fields[] = {
 	{},
 };
 
+static const struct field trimmed_cpu_fields[] = {
+	FIELD(tg_trimmed_cpu, cpu, INT32, .required = true, .min = -1, .max = TG_MAX_CPUS - 1),
+	FIELD(tg_trimmed_cpu, enabled, INT64, .required = true, .max = INT64_MAX),
+	FIELD(tg_trimmed_cpu, senders_only, BOOL),
+	{},
+};
+
 static const struct field trim_fields[] = {
 	FIELD(tg_trim, cpu, INT32, .min = -1, .max = TG_MAX_CPUS - 1),
 	FIELD(tg_trim, pid, INT32, .min = -1, .max = INT32_MAX),
+	FIELD(tg_trim, on_all_cpus, BOOL),
 	FIELD(tg_trim, start, COUNT, .max = TG_TIME_MAX),
 	FIELD(tg_trim, end, COUNT, .max = TG_TIME_MAX),
 	FIELD(tg_trim, open_end, BOOL),
 	FIELD(tg_trim, kernel_release, STRING),
 	FIELD(tg_trim, arch, STRING),
-	FIELD(tg_trim, edges, STRING, .required = true),
-	FIELD(tg_trim, functions, BOOL),
-	FIELD(tg_trim, switches, BOOL),
-	FIELD(tg_trim, begins, INT64, .max = UINT32_MAX),
-	FIELD(tg_trim, ends, INT64, .max = UINT32_MAX),
+	LIST_IN(tg_trim, "cpus", cpus, cpu_count, OBJECT, .inner = trimmed_cpu_fields),
+	LIST_IN(tg_trim, "program", program, program_count, INT32, .required = true,
+		.max = INT32_MAX),
+	FIELD(tg_trim, has_chains, BOOL),
 	FIELD(tg_trim, excerpt, BOOL),
 	FIELD(tg_trim, lost_elsewhere, INT64, .max = INT64_MAX),
 	FIELD(tg_trim, thinned, BOOL),
 	FIELD(tg_trim, whole_start, INT64, .max = TG_TIME_MAX),
 	FIELD(tg_trim, whole_end, INT64, .max = TG_TIME_MAX),
+	FIELD(tg_trim, edges, STRING, .is_read_only = true),
+	FIELD(tg_trim, functions, BOOL, .is_read_only = true),
+	FIELD(tg_trim, switches, BOOL, .is_read_only = true),
+	FIELD(tg_trim, begins, INT64, .is_read_only = true, .max = UINT32_MAX),
+	FIELD(tg_trim, ends, INT64, .is_read_only = true, .max = UINT32_MAX),
 	{},
 };
 
@@ -249,7 +263,8 @@ static json_t *encode(const struct field *field, const void *base)
 			       json_pack("{si}", "version", TG_RECORDING_VERSION) :
 			       json_object();
 		for (const struct field *member = field->inner; member->key; member++)
-			json_object_set_new(json, member->key, encode(member, base));
+			if (!member->is_read_only)
+				json_object_set_new(json, member->key, encode(member, base));
 		break;
 	case ARRAY:
 		json = json_array();
@@ -501,6 +516,8 @@ struct tg_error *tg_trim_decode(const char *text, size_t length, struct tg_trim 
 
 	if (!error && (trim->end < trim->start || (trim->start < 0) != (trim->end < 0)))
 		error = tg_error(TG_ERR_BAD_INPUT, "the trimmed file has no valid window");
+	if (!error && !trim->cpu_count && !trim->edges)
+		error = tg_error(TG_ERR_BAD_INPUT, "the trimmed file does not say what was traced");
 	if (error)
 		tg_trim_destroy(trim);
 	else

@@ -154,24 +154,44 @@ char *tg_recording_encode(const struct tg_recording *recording);
 /* Checks every value: the text may come from anyone. Keys that it does not know are ignored. */
 struct tg_error *tg_recording_decode(const char *text, size_t length, struct tg_recording **ret);
 
+struct tg_trimmed_cpu {
+	int cpu;
+	int64_t enabled; /* what was traced, as in struct tg_cpu_info */
+	bool senders_only;
+	/* Not stored: the task that a recording found there at its start matters. */
+	bool keeps_start;
+};
+
 /* After TG_TRIM_COMMENT: what a trimmed file was cut for, and what only the whole trace showed. */
 struct tg_trim {
 	int cpu;
 	int32_t pid;
+	bool on_all_cpus; /* else the target counts only on cpu */
 	/* The window, in the unit of the records; TG_UNKNOWN if they have no time. */
 	int64_t start, end;
 	/* It ends at the target's last record, and includes that. */
 	bool open_end;
 	char *kernel_release, *arch;
-	/* What was traced on the CPU. begins and ends have a bit for each enum tg_activity. */
-	char *edges;
-	bool functions, switches;
-	int64_t begins, ends;
+	struct tg_trimmed_cpu *cpus;
+	size_t cpu_count;
+	/* The target, and those of the tasks in its way that belong to its program. */
+	int32_t *program;
+	size_t program_count;
+	/* The switches are there that show what the target's wakers were doing. */
+	bool has_chains;
 	bool excerpt;
 	int64_t lost_elsewhere;
 	/* Inner function records are left out, except from whole_start up to whole_end. */
 	bool thinned;
 	int64_t whole_start, whole_end;
+
+	/*
+	 * Files without cpus say with these what was traced on cpu; otherwise edges is NULL. begins
+	 * and ends have a bit for each enum tg_activity.
+	 */
+	char *edges;
+	bool functions, switches;
+	int64_t begins, ends;
 };
 
 void tg_trim_destroy(struct tg_trim *trim);

@@ -59,16 +59,31 @@ enum tg_size tg_result_size(const struct tg_result *result, int64_t excess)
 	return is_significant && result->lost ? TG_SIZE_SIGNIFICANT : TG_SIZE_NEGLIGIBLE;
 }
 
+void tg_wakeups_deinit(struct tg_wakeups *wakeups)
+{
+	for (size_t i = 0; i < wakeups->listed; i++)
+		free(wakeups->longest[i].parts);
+	for (size_t i = 0; i < wakeups->cause_count; i++)
+		tg_cause_deinit(&wakeups->causes[i]);
+	free(wakeups->longest);
+	free(wakeups->causes);
+}
+
 void tg_result_deinit(struct tg_result *result)
 {
 	for (size_t i = 0; i < result->listed_interruptions; i++)
 		free(result->interruptions[i].calls);
-	for (size_t i = 0; i < result->cause_count; i++) {
-		free(result->causes[i].senders);
-		free(result->causes[i].sites);
+	for (size_t i = 0; i < result->cause_count; i++)
+		tg_cause_deinit(&result->causes[i]);
+	for (size_t i = 0; i < result->wait_count; i++) {
+		free(result->waits[i].wakers);
+		free(result->waits[i].sites);
 	}
 	for (size_t i = 0; i < result->quote_count; i++)
 		free((char *)result->quotes[i].event.text);
+	tg_wakeups_deinit(&result->wakeups);
+	free(result->waits);
+	free(result->cpus);
 	free(result->alternatives);
 	free(result->gaps);
 	free(result->interruptions);
@@ -79,9 +94,11 @@ void tg_result_deinit(struct tg_result *result)
 
 void tg_analysis_destroy(struct tg_analysis *analysis)
 {
-	for (size_t i = 0; i < analysis->result_count; i++)
+	for (size_t i = 0; i < analysis->stored_results; i++)
 		tg_result_deinit(&analysis->results[i]);
 	free(analysis->results);
+	free(analysis->threads);
+	free(analysis->runs);
 	free(analysis->tasks);
 	free(analysis->cpus);
 	free(analysis);

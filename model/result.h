@@ -81,6 +81,7 @@ struct tg_function_time {
 struct tg_interruption {
 	struct tg_occurrence occurrence;
 	int32_t pid; /* of a task that was in the way, or TG_NO_PID */
+	uint32_t thread;
 	/* Its call tree in the order of the calls; only a part of a very long one. */
 	struct tg_call_node *calls;
 	size_t call_count;
@@ -157,6 +158,7 @@ struct tg_result {
 	/* Those of the interruptions that came while the target was in its own syscall or fault. */
 	int64_t nested_count;
 	int64_t unnamed_visits;
+	int64_t interrupts; /* that came in user mode; one may carry several causes */
 	/* The run time that was asked for, if even the nearest place is far from it; else 0. */
 	int64_t missed_runtime;
 	/* The last task to run while the target, which was not asleep, had vanished; or 0. */
@@ -217,7 +219,9 @@ struct tg_task_summary {
 	int cpu;
 	int32_t pid;
 	const struct tg_name *comm;
-	int64_t user, interruptions;
+	int64_t user;
+	uint32_t interruptions;
+	uint32_t thread; /* as in struct tg_actor */
 };
 
 #define TG_COMMON_EVENTS 3
@@ -225,7 +229,9 @@ struct tg_task_summary {
 struct tg_cpu_summary {
 	int cpu;
 	enum tg_edges edges;
+	uint64_t enabled; /* what was traced, as in struct tg_cpu_info */
 	int64_t records;
+	int64_t interrupts; /* without NMIs: what /proc/interrupts counts too */
 	struct tg_span span;
 	/* Its most frequent tracepoints; unused entries are zero. */
 	struct tg_tally common[TG_COMMON_EVENTS];
@@ -243,6 +249,7 @@ struct tg_analysis {
 	bool unmerged;
 	/* From a recorded COMMAND's exec to the end of its last task; 0 if a part was selected. */
 	int64_t command_time;
+	int readings; /* of the whole source, to get this */
 	bool functions;
 	const char *arch; /* given, stored or evident from the records; else NULL */
 	struct tg_cpu_summary *cpus; /* in ascending order */
@@ -268,6 +275,9 @@ struct tg_analysis {
 	struct tg_task_share victim; /* pid is 0 if there is none */
 	struct tg_child_run *runs; /* in order of start; none or at least two */
 	size_t run_count;
+	/* The fastest region of the selected one's name, or the fastest and slowest of the first
+	 * group. */
+	const struct tg_result *extremes[2]; /* or NULL */
 };
 
 void tg_analysis_destroy(struct tg_analysis *analysis);

@@ -3,6 +3,7 @@
 
 #include "model/event.h"
 #include "model/recording.h"
+#include "model/span.h"
 
 /* The header of a latency tracer, which keeps only its worst case. */
 struct tg_latency_header {
@@ -36,6 +37,15 @@ struct tg_input {
 	char **warnings;
 	size_t warning_count;
 };
+
+/* A function's time runs until the next record, so it is wrong where records were left out. */
+static inline bool tg_has_all_functions(const struct tg_input *input, struct tg_span span)
+{
+	const struct tg_trim *trim = input->trim;
+
+	return !trim || !trim->thinned ||
+	       (span.start >= trim->whole_start && span.end < trim->whole_end);
+}
 
 struct tg_batch {
 	const struct tg_event *events;

@@ -52,4 +52,5 @@ struct tg_timeline {
 /* For all lanes together. All zero asks for no timeline. */
 struct tg_timeline_limits {
 	size_t lanes, slices, bins;
+	bool by_cpu;
 };

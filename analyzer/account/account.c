@@ -1,280 +1,443 @@
-/* The sums, the lists of the longest, and the verdict. */
-#include "analyzer/account/watch.h"
+/* Decides what of the engine's frames and intervals counts, and as whose time. */
+#include "analyzer/account/account.h"
 
-void tg_account_flush(struct tg_watch *watch)
+struct tg_account *tg_account_create(const struct tg_terms *terms, const struct tg_scope *scope)
 {
-	const struct tg_observer *observer = watch->cpu->pass->query->observer;
+	struct tg_account *account = tg_alloc(1, sizeof(*account));
 
-	if (watch->observed && observer->stretch && tg_span_length(watch->stretch))
-		observer->stretch(observer->context, watch->observed, watch->stretch_state,
-				  watch->stretch);
-	watch->stretch = (struct tg_span){};
+	account->terms = terms;
+	account->scope = *scope;
+	account->records = (struct tg_span){ TG_UNKNOWN, TG_UNKNOWN };
+	account->gap_bar = account->gap_record = -1;
+	account->interruption_bar = account->interruption_record = -1;
+	account->runtime.wanted = terms->runtime;
+	account->last_cpu = scope->cpu;
+	account->result.pid = TG_NO_PID;
+	account->result.migrated_to = TG_NO_CPU;
+	account->result.guest = TG_UNKNOWN;
+	return account;
 }
 
-void tg_account_stretch(struct tg_watch *watch, enum tg_state state, struct tg_span span)
+void tg_account_destroy(struct tg_account *account)
 {
+	tg_result_deinit(&account->result);
+	tg_causes_deinit(&account->causes);
+	tg_wakeup_sums_cleanup(&account->wakeups);
+	tg_runtime_search_deinit(&account->runtime);
+	tg_excerpt_deinit(&account->gap_excerpt);
+	tg_excerpt_deinit(&account->interruption_excerpt);
+	free(account->cpus);
+	free(account->paused);
+	free(account);
+}
+
+static struct tg_span clip(const struct tg_account *account, struct tg_span span)
+{
+	return tg_span_clip(span, account->scope.window.bounds);
+}
+
+/* Clocks differ, and files come unmerged, yet no moment may count twice. */
+static struct tg_span fresh(const struct tg_account *account, struct tg_span span)
+{
+	return tg_span_clip(clip(account, span), (struct tg_span){ account->settled, TG_TIME_MAX });
+}
+
+static void settle(struct tg_account *account, int64_t time)
+{
+	if (time > account->settled)
+		account->settled = time;
+}
+
+static bool is_within(const struct tg_account *account, int64_t time)
+{
+	return tg_span_has(account->scope.window.bounds, time);
+}
+
+static bool is_closed(const struct tg_account *account)
+{
+	return account->has_ended && !account->takes_rest;
+}
+
+static void note_reach(struct tg_account *account, int64_t time)
+{
+	if (time > account->reach)
+		account->reach = time;
+}
+
+static void note_presence(struct tg_account *account, int cpu, struct tg_span span, bool runs)
+{
+	size_t i = 0;
+
+	if (account->records.start == TG_UNKNOWN || span.start < account->records.start)
+		account->records.start = span.start;
+	span = clip(account, span);
+	if (span.end < span.start)
+		return;
+	while (i < account->cpu_count && account->cpus[i].cpu != cpu)
+		i++;
+	if (i == account->cpu_count)
+		tg_append(account->cpus, account->cpu_count)->cpu = cpu;
+
+	struct tg_cpu_time current = { cpu,
+				       account->cpus[i].time + (runs ? tg_span_length(span) : 0) };
+
+	account->cpus[i] = account->cpus[0];
+	account->cpus[0] = current;
+}
+
+static void add_stretch(struct tg_account *account, enum tg_state state, struct tg_span span)
+{
+	if (account->scope.observed)
+		tg_enter_stretch(account, &(struct tg_stretch){ state, fresh(account, span) });
+}
+
+static void add_gap(struct tg_account *account, const struct tg_cpu_info *cpu, struct tg_span gap)
+{
+	struct tg_span clipped = fresh(account, gap);
+	bool is_marked = cpu->edges >= TG_EDGES_CONTEXT_TRACKING;
+
+	/* Rounded timestamps make some real gaps empty, but an empty inferred one is nothing. */
+	if (cpu->edges == TG_EDGES_NONE ||
+	    (!tg_span_length(clipped) &&
+	     !(is_marked && gap.start == gap.end && is_within(account, gap.start))))
+		return;
+	account->result.time[TG_STATE_USER] += tg_span_length(clipped) - account->inside_gap;
+	add_stretch(account, TG_STATE_USER, gap);
+	tg_enter_gap(account, cpu->id, clipped, gap);
+}
+
+static void add_sleep(struct tg_account *account, const struct tg_thread_interval *interval)
+{
+	struct tg_span span = fresh(account, interval->span);
+
 	if (!tg_span_length(span))
 		return;
-	watch->result.time[state] += tg_span_length(span);
-	if (span.end > watch->reach)
-		watch->reach = span.end;
-	if (!watch->observed)
+	settle(account, span.end);
+	account->result.time[TG_STATE_SLEEPING] += tg_span_length(span);
+	note_reach(account, span.end);
+	if (!account->scope.observed)
 		return;
 
-	if (state == watch->stretch_state && state != TG_STATE_USER &&
-	    span.start == watch->stretch.end && tg_span_length(watch->stretch)) {
-		watch->stretch.end = span.end;
-		return;
-	}
-	tg_account_flush(watch);
-	watch->stretch_state = state;
-	watch->stretch = span;
+	struct tg_stretch sleep = { TG_STATE_SLEEPING, span, interval->name };
+
+	if (interval->waker && interval->waker->known)
+		sleep.waker = *interval->waker;
+	tg_enter_stretch(account, &sleep);
 }
 
-static int by_length(const void *left, const void *right)
+void tg_account_interval(struct tg_account *account, const struct tg_thread_interval *interval)
 {
-	const struct tg_span *a = left, *b = right;
-
-	if (tg_span_length(*a) != tg_span_length(*b))
-		return TG_COMPARE(tg_span_length(*b), tg_span_length(*a));
-	return TG_COMPARE(a->start, b->start);
-}
-
-static int by_duration(const void *left, const void *right)
-{
-	const struct tg_occurrence *a = &((const struct tg_interruption *)left)->occurrence;
-	const struct tg_occurrence *b = &((const struct tg_interruption *)right)->occurrence;
-
-	if (a->duration != b->duration)
-		return TG_COMPARE(b->duration, a->duration);
-	return a->span.start != b->span.start ? TG_COMPARE(a->span.start, b->span.start) :
-						TG_COMPARE(a->kind, b->kind);
-}
-
-/* A list grows to twice its length and is then cut back, which keeps the cost per entry low. */
-static void prune_gaps(struct tg_watch *watch, size_t top)
-{
-	struct tg_result *result = &watch->result;
-
-	tg_sort(result->gaps, result->listed_gaps, sizeof(*result->gaps), by_length);
-	if (result->listed_gaps > top) {
-		result->listed_gaps = top;
-		watch->gap_bar = tg_span_length(result->gaps[top - 1]);
+	if (interval->state == TG_STATE_USER || interval->state == TG_STATE_UNKNOWN) {
+		if (interval->state == TG_STATE_USER)
+			add_gap(account, interval->cpu, interval->span);
+		account->inside_gap = 0;
+	} else if (is_closed(account)) {
+		if (interval->state == TG_STATE_PREEMPTED && !interval->is_woken)
+			account->result.waits_until = interval->cpu->span.end;
+	} else if (interval->state == TG_STATE_SLEEPING) {
+		add_sleep(account, interval);
+	} else {
+		/* The time comes with its obstacles. */
+		note_presence(account, interval->cpu->id, interval->span, false);
+		add_stretch(account, TG_STATE_PREEMPTED, interval->span);
+		if (tg_span_length(clip(account, interval->span)))
+			note_reach(account, clip(account, interval->span).end);
 	}
 }
 
-static void prune_interruptions(struct tg_watch *watch, size_t top)
+static void add_occurrence(struct tg_account *account, const struct tg_frame *frame,
+			   struct tg_span span, int64_t own, bool may_count)
 {
-	struct tg_result *result = &watch->result;
-	struct tg_interruption *list = result->interruptions;
+	bool counted = may_count && is_within(account, span.start);
 
-	tg_sort(list, result->listed_interruptions, sizeof(*list), by_duration);
-	while (result->listed_interruptions > top) {
-		free(list[--result->listed_interruptions].calls);
-		watch->interruption_bar = list[top - 1].occurrence.duration;
+	if (own || counted)
+		tg_enter_occurrence(account, frame, clip(account, span),
+				    own || frame->end_seen ? own : TG_UNKNOWN, counted);
+}
+
+static void end_frame(struct tg_account *account, const struct tg_frame *frame, int64_t own)
+{
+	struct tg_span span = { frame->begin, frame->span.end };
+	bool may_count =
+		frame->begin_seen && frame->serial > account->last_left &&
+		(account->scope.cpu == TG_ALL_CPUS || account->scope.cpu == frame->first_cpu);
+
+	if (frame->kind == TG_KIND_OTHER && !frame->name) {
+		/* One that the trace or the window cuts off may have shown its name a moment later.
+		 */
+		bool is_whole = may_count && frame->returns && is_within(account, span.start) &&
+				span.end <= account->scope.window.bounds.end;
+
+		account->result.unnamed_visits += is_whole;
+		may_count &= is_whole || own;
+	}
+	account->result.interrupts += frame->is_interrupt && is_within(account, span.start);
+	add_occurrence(account, frame, span, own, may_count);
+}
+
+/* Takes the time of the frame's earlier pieces out of the list. */
+static int64_t resume(struct tg_account *account, const struct tg_frame *frame)
+{
+	for (size_t i = 0; i < account->paused_count; i++) {
+		int64_t own = account->paused[i].own;
+
+		if (account->paused[i].frame.serial == frame->serial) {
+			if (i < --account->paused_count)
+				account->paused[i] = account->paused[account->paused_count];
+			return own;
+		}
+	}
+	return 0;
+}
+
+static void pause_frame(struct tg_account *account, const struct tg_frame *frame, int64_t own)
+{
+	if (account->paused_count == account->paused_room)
+		account->paused = tg_realloc(account->paused, ++account->paused_room,
+					     sizeof(*account->paused));
+
+	struct tg_paused *paused = &account->paused[account->paused_count++];
+
+	tg_frame_copy(&paused->frame, frame);
+	paused->own = own;
+}
+
+void tg_account_leave(struct tg_account *account)
+{
+	for (size_t i = 0; i < account->paused_count; i++)
+		end_frame(account, &account->paused[i].frame, account->paused[i].own);
+	while (account->paused_count)
+		if (account->paused[--account->paused_count].frame.serial > account->last_left)
+			account->last_left = account->paused[account->paused_count].frame.serial;
+}
+
+static void end_period(struct tg_account *account, const struct tg_thread *thread,
+		       const struct tg_frame *period)
+{
+	bool counts = period->span.start <= account->scope.window.bounds.end;
+
+	/* Where it ran before its last exec, as taskset for one, says nothing about the program. */
+	for (size_t i = 0; i < account->cpu_count && counts && thread->comm != account->result.comm;
+	     i++)
+		account->cpus[i].time = 0;
+	account->result.comm = thread->comm;
+	account->inside_gap = 0;
+	settle(account, period->span.end);
+	note_presence(account, period->cpu, period->span, true);
+	if (thread->records.end > account->records.end)
+		account->records.end = thread->records.end;
+	if (counts) {
+		account->result.real_time = thread->prio < TG_FIRST_NORMAL_PRIO;
+		account->result.deadline = thread->prio < 0;
 	}
 }
 
-static size_t top_of(const struct tg_watch *watch)
+static void add_stall(struct tg_account *account, const struct tg_frame *stall)
 {
-	size_t top = watch->cpu->pass->query->top;
-
-	return top ? top : 1;
+	if (is_within(account, stall->span.end))
+		tg_enter_occurrence(account, stall, stall->span, stall->span.end - stall->begin,
+				    true);
 }
 
-void tg_account_gap(struct tg_watch *watch, struct tg_span gap, struct tg_span whole)
+static enum tg_state state_of(const struct tg_frame *frame)
 {
-	struct tg_result *result = &watch->result;
-	int64_t length = tg_span_length(gap);
+	if (frame->is_guest)
+		return TG_STATE_USER;
+	return frame->kind == TG_KIND_TASK ? TG_STATE_PREEMPTED : TG_STATE_KERNEL;
+}
 
-	result->gap_count++;
-	tg_account_stretch(watch, TG_STATE_USER, gap);
-	if (length <= watch->gap_bar)
+static void add_time(struct tg_account *account, const struct tg_frame *frame, int64_t own)
+{
+	enum tg_state state = state_of(frame);
+
+	account->result.time[state] += own;
+	if (own)
+		note_reach(account, clip(account, frame->span).end);
+	if (frame->in_gap) {
+		account->inside_gap += own;
 		return;
-
-	*tg_append(result->gaps, result->listed_gaps) = gap;
-	if (length > watch->gap_record) {
-		watch->gap_record = length;
-		tg_quotes_keep_gap(&watch->quotes, whole);
 	}
-	if (result->listed_gaps == 2 * top_of(watch))
-		prune_gaps(watch, top_of(watch));
+	if (state != TG_STATE_KERNEL)
+		add_stretch(account, TG_STATE_KERNEL,
+			    (struct tg_span){ frame->entered, frame->span.start });
+	if (state != TG_STATE_KERNEL || frame->depth == 1)
+		add_stretch(account, state, frame->span);
 }
 
-/* A function's time runs until the next record, so it is wrong where records were left out. */
-static bool has_all_functions(const struct tg_watch *watch, struct tg_span span)
+static void add_guest(struct tg_account *account, const struct tg_frame *frame, int64_t own)
 {
-	const struct tg_trim *trim = watch->cpu->pass->input->trim;
+	struct tg_result *result = &account->result;
 
-	return !trim || !trim->thinned ||
-	       (span.start >= trim->whole_start && span.end < trim->whole_end);
+	result->guest = (result->guest == TG_UNKNOWN ? 0 : result->guest) + own;
+	if (own)
+		tg_enter_gap(account, frame->cpu, clip(account, frame->span), frame->span);
 }
 
-static void list_interruption(struct tg_watch *watch, const struct tg_episode *episode,
-			      const struct tg_occurrence *occurrence)
+void tg_account_frame(struct tg_account *account, const struct tg_thread *thread,
+		      const struct tg_frame *frame)
 {
-	struct tg_result *result = &watch->result;
-	struct tg_interruption *entry =
-		tg_append(result->interruptions, result->listed_interruptions);
-
-	entry->occurrence = *occurrence;
-	entry->pid = episode->process ? episode->process->pid : TG_NO_PID;
-	if (episode->kind != TG_KIND_TASK && episode->kind != TG_KIND_THROTTLE &&
-	    has_all_functions(watch, occurrence->span))
-		tg_calls_profile(&watch->calls, episode->serial, entry);
-	if (occurrence->duration > watch->interruption_record) {
-		watch->interruption_record = occurrence->duration;
-		tg_quotes_keep_interruption(&watch->quotes, occurrence);
+	if (frame->kind == TG_KIND_HIDDEN) {
+		add_stall(account, frame);
+		return;
 	}
-	if (result->listed_interruptions == 2 * top_of(watch))
-		prune_interruptions(watch, top_of(watch));
-}
 
-/* Fills in what is known only at the end of a reading. */
-static void complete(struct tg_occurrence *occurrence, int32_t pid, struct tg_roles *roles,
-		     const struct tg_tasks *tasks)
-{
-	const struct tg_process *process = pid > 0 ? tg_process_find(tasks, pid) : NULL;
+	int64_t own = tg_nesting_own(&account->frames, frame,
+				     tg_span_length(fresh(account, frame->span)));
 
-	if (process)
-		occurrence->name = tg_process_label(process, roles->names);
-	tg_sender_complete(&occurrence->sender, roles, tasks);
-}
-
-static void notify(struct tg_watch *watch, const struct tg_episode *episode,
-		   struct tg_occurrence occurrence)
-{
-	const struct tg_pass *pass = watch->cpu->pass;
-	const struct tg_observer *observer = pass->query->observer;
-
-	if (!observer->occurrence)
+	if (!frame->depth) {
+		end_period(account, thread, frame);
 		return;
-	complete(&occurrence, episode->process ? episode->process->pid : TG_NO_PID, pass->roles,
-		 watch->final_tasks);
-	observer->occurrence(observer->context, watch->observed, &occurrence);
-}
-
-void tg_account_occurrence(struct tg_watch *watch, const struct tg_episode *episode,
-			   struct tg_span span, bool counted)
-{
-	struct tg_result *result = &watch->result;
-	bool is_timed = episode->charged || episode->end_seen;
-	struct tg_occurrence occurrence;
-
-	occurrence.kind = episode->kind;
-	occurrence.name = episode->name;
-	occurrence.span = span;
-	occurrence.duration = is_timed ? episode->charged : TG_UNKNOWN;
-	occurrence.sender = episode->sender;
-	occurrence.sent_time = episode->sender.known ? episode->sent_time : TG_UNKNOWN;
-
-	tg_causes_add(&watch->causes, episode, &occurrence, counted);
-	if (!episode->own && episode->kind != TG_KIND_HIDDEN && watch->pid != TG_WHOLE_CPU &&
-	    span.start >= watch->reach)
-		watch->reach = span.start + 1;
-	if (watch->observed)
-		notify(watch, episode, occurrence);
-	if (!tg_is_interruption(episode->kind, episode->name))
-		return;
-
-	result->interruption_count += counted;
-	result->nested_count += counted && episode->nested;
-	result->disturbed += episode->charged;
-	if (!is_timed)
-		return;
-	result->histogram[63 - __builtin_clzll((uint64_t)episode->charged | 1)]++;
-	if (episode->charged > watch->interruption_bar)
-		list_interruption(watch, episode, &occurrence);
-}
-
-static int by_count(const void *left, const void *right)
-{
-	const struct tg_tally *a = left, *b = right;
-
-	return a->count != b->count ? TG_COMPARE(b->count, a->count) :
-				      tg_name_compare(a->name, b->name);
-}
-
-static enum tg_evidence evidence_of(const struct tg_watch *watch, const struct tg_result *result)
-{
-	if (watch->first_loss < result->window.end)
-		return TG_EVIDENCE_LOSSY;
-	if (watch->cpu->pass->input->excerpt)
-		return TG_EVIDENCE_EXCERPT;
-	return result->functions && has_all_functions(watch, result->window) ?
-		       TG_EVIDENCE_FUNCTIONS :
-		       TG_EVIDENCE_EVENTS;
-}
-
-static enum tg_verdict verdict_of(const struct tg_result *result)
-{
-	if (result->interruption_count || result->disturbed)
-		return TG_VERDICT_DISTURBED;
-	if (result->time[TG_STATE_UNKNOWN] || result->edges == TG_EDGES_NONE ||
-	    result->unnamed_visits || result->pid == TG_NO_PID ||
-	    result->evidence == TG_EVIDENCE_LOSSY || !tg_span_length(result->window))
-		return TG_VERDICT_INCONCLUSIVE;
-	return TG_VERDICT_UNDISTURBED;
-}
-
-/* What passed for time in a trace without a clock, or on a CPU without a target, is not time. */
-static void forget_times(struct tg_result *result, bool has_clock)
-{
-	result->disturbed = TG_UNKNOWN;
-	for (int state = 0; state < TG_STATES; state++)
-		result->time[state] = TG_UNKNOWN;
-	if (has_clock)
-		return;
-
-	result->window = (struct tg_span){ TG_UNKNOWN, TG_UNKNOWN };
-	result->listed_gaps = 0;
-	memset(result->histogram, 0, sizeof(result->histogram));
-	while (result->listed_interruptions)
-		free(result->interruptions[--result->listed_interruptions].calls);
-	for (size_t i = 0; i < result->cause_count; i++) {
-		result->causes[i].total = result->causes[i].max = TG_UNKNOWN;
-		result->causes[i].period = 0;
 	}
-	for (size_t i = 0; i < result->quote_count; i++)
-		result->quotes[i].event.time = TG_UNKNOWN;
+	/* Without edges, its time on the CPU cannot be split, apart from what has a name. */
+	if (frame->is_unexplained || frame->is_folded)
+		return;
+	add_time(account, frame, own);
+	if (frame->is_guest)
+		add_guest(account, frame, own);
+	else if (frame->pauses)
+		pause_frame(account, frame, own + resume(account, frame));
+	else
+		end_frame(account, frame, own + resume(account, frame));
 }
 
-void tg_account_finish(struct tg_watch *watch, struct tg_result *result)
+/* Where it is not known whose time a cause took, it still counts. */
+static void add_untimed(struct tg_account *account, const struct tg_frame *frame)
 {
-	const struct tg_cpu *cpu = watch->cpu;
-	struct tg_pass *pass = cpu->pass;
-	const struct tg_process *process = tg_process_find(&pass->tasks, watch->pid);
+	struct tg_span span = { frame->begin, frame->span.end };
 
-	prune_gaps(watch, top_of(watch));
-	prune_interruptions(watch, top_of(watch));
-	*result = watch->result;
-	watch->result = (struct tg_result){};
+	if ((frame->depth || frame->displaces || frame->kind == TG_KIND_WORK) &&
+	    frame->begin_seen && is_within(account, span.start))
+		tg_enter_occurrence(account, frame, clip(account, span), TG_UNKNOWN, true);
+}
 
-	result->cpu = cpu->id;
-	result->pid = watch->target.pid;
-	result->comm = process ? process->comm : NULL;
-	result->window = tg_watch_window(watch);
-	result->edges = tg_cpu_reported_edges(cpu);
-	result->functions = cpu->seen.functions;
-	result->is_unrelated = pass->input->recording && pass->input->recording->pid > 0 &&
-			       !pass->input->trim && !(process && process->followed);
-	result->has_irq_events = cpu->seen.begins & TG_BIT(TG_ACT_IRQ);
-	result->timed = process && pass->input->time_unit == TG_UNIT_NS;
-	result->time[TG_STATE_UNKNOWN] = tg_span_length(result->window);
-	for (int state = 0; state < TG_STATE_UNKNOWN; state++)
-		result->time[TG_STATE_UNKNOWN] -= result->time[state];
-	result->evidence = evidence_of(watch, result);
-	result->verdict = verdict_of(result);
+void tg_account_cpu_frame(struct tg_account *account, const struct tg_frame *frame)
+{
+	if (frame->kind == TG_KIND_HIDDEN) {
+		add_stall(account, frame);
+		return;
+	}
 
-	for (size_t i = 0; i < result->listed_interruptions; i++)
-		complete(&result->interruptions[i].occurrence, result->interruptions[i].pid,
-			 pass->roles, &pass->tasks);
-	tg_sort(result->tick_dependencies, result->tick_dependency_count, sizeof(struct tg_tally),
-		by_count);
-	tg_causes_finish(&watch->causes, pass, result);
-	tg_quotes_finish(&watch->quotes, result);
-	if (result->interruption_count && !result->listed_interruptions && !result->disturbed)
-		result->disturbed = TG_UNKNOWN;
-	if (!process || pass->input->time_unit == TG_UNIT_NONE)
-		forget_times(result, pass->input->time_unit != TG_UNIT_NONE);
+	int64_t own =
+		tg_nesting_own(&account->frames, frame, tg_span_length(clip(account, frame->span)));
+
+	if (frame->pauses || (frame->kind == TG_KIND_OTHER && !frame->name) ||
+	    (!frame->depth && frame->kind == TG_KIND_WORK))
+		return;
+	if (frame->is_stated) {
+		add_occurrence(account, frame, frame->span, own, frame->begin_seen);
+	} else if (frame->depth || frame->pid) {
+		add_untimed(account, frame);
+	} else {
+		/* A CPU idles with a task runnable only if that may not run. */
+		struct tg_frame throttle = *frame;
+
+		throttle.kind = TG_KIND_THROTTLE;
+		throttle.name = account->terms->throttle;
+		add_untimed(account, &throttle);
+	}
+}
+
+void tg_account_obstacle(struct tg_account *account, const struct tg_frame *frame)
+{
+	if (is_closed(account))
+		return;
+	if (frame->is_untimed) {
+		if (!is_within(account, frame->span.start))
+			return;
+		if (!frame->depth)
+			account->result.stranger = frame->pid;
+		note_reach(account, frame->span.start + 1);
+		add_untimed(account, frame);
+		return;
+	}
+
+	struct tg_span span = fresh(account, frame->span);
+	int64_t own = tg_nesting_own(&account->obstacles, frame, tg_span_length(span));
+
+	if (frame->is_folded)
+		return;
+	if (!frame->depth)
+		settle(account, span.end);
+	account->result.time[TG_STATE_PREEMPTED] += own;
+	if (own)
+		note_reach(account, span.end);
+	add_occurrence(account, frame, frame->span, own,
+		       frame->begin < frame->span.start ? own > 0 : frame->begin_seen);
+}
+
+void tg_account_wait(struct tg_account *account, const struct tg_ended_wait *wait)
+{
+	struct tg_span span = clip(account, wait->wait.longest);
+
+	if (!is_closed(account) &&
+	    (tg_span_length(span) || is_within(account, wait->wait.longest.start)))
+		tg_waits_add(&account->result, wait, span);
+}
+
+void tg_account_wakeup(struct tg_account *account, const struct tg_ended_wakeup *wakeup)
+{
+	struct tg_span bounds = account->scope.window.bounds, span = wakeup->wakeup.span;
+
+	if (is_closed(account) || span.end < bounds.start || span.end > bounds.end)
+		return;
+	if (!account->wakeups)
+		account->wakeups = tg_wakeup_sums_create(account->terms->late, account->terms->top);
+	tg_wakeup_sums_add(account->wakeups, wakeup);
+}
+
+void tg_account_migration(struct tg_account *account, int to, int64_t time)
+{
+	if (!is_within(account, time) || is_closed(account))
+		return;
+	account->result.migrations += !account->is_between_cpus;
+	account->is_between_cpus = to == TG_NO_CPU;
+	if (to != TG_NO_CPU)
+		account->result.migrated_to = to;
+}
+
+void tg_account_ending(struct tg_account *account, const struct tg_thread *thread, bool is_here)
+{
+	/* Tools stop a trace because such a thread has not run, and people cut one there. */
+	bool is_overdue = (thread->is_woken && thread->prio < TG_FIRST_NORMAL_PRIO) ||
+			  (thread->is_runnable && account->terms->input->time_unit == TG_UNIT_NONE);
+
+	tg_account_leave(account);
+	account->has_ended = true;
+	account->takes_rest = account->scope.window.fixed_end ||
+			      account->records.end == TG_UNKNOWN || (is_overdue && is_here);
+}
+
+void tg_account_exit(struct tg_account *account, const struct tg_thread *thread)
+{
+	const struct tg_recording *recording = account->terms->input->recording;
+	struct tg_span *records = &account->records;
+
+	account->result.pid = thread->pid;
+	if (account->scope.cpu == TG_ALL_CPUS)
+		account->last_cpu = account->cpu_count ? account->cpus->cpu : thread->cpu;
+	/* Before its fork and after its exit, there is nothing to account for. */
+	account->scope.window.fixed_start &= !thread->parent || records->start == TG_UNKNOWN;
+	account->scope.window.fixed_end &= !thread->has_exited || records->end == TG_UNKNOWN;
+	if (records->end == TG_UNKNOWN) {
+		account->result.real_time = thread->prio < TG_FIRST_NORMAL_PRIO;
+		records->end = records->start;
+	}
+	if (account->takes_rest && account->reach > records->end)
+		records->end = account->reach;
+	/* It ran on, among lost records or on a CPU that was not traced. */
+	if (recording && thread->is_lost && !thread->has_exited && records->start != TG_UNKNOWN &&
+	    recording->end_ns > records->end)
+		records->end = recording->end_ns;
+	tg_flush_stretch(account);
+}
+
+struct tg_span tg_account_window(const struct tg_account *account)
+{
+	const struct tg_window *window = &account->scope.window;
+	struct tg_span records = account->records;
+
+	if (records.start != TG_UNKNOWN)
+		records = tg_span_clip(records, window->bounds);
+	return (struct tg_span){ window->fixed_start ? window->bounds.start : records.start,
+				 window->fixed_end ? window->bounds.end : records.end };
 }

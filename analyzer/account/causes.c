@@ -1,34 +1,29 @@
 #include "analyzer/account/causes.h"
 
+#include "analyzer/account/rhythm.h"
+#include "core/hash.h"
+
 /* Past these, more of them only show as the difference from the cause's count. */
-enum { MAX_SENDERS = 256, MAX_SITES = 64 };
-
-enum { SAMPLED_INTERVALS = 16, MIN_INTERVALS = 2 };
-
-/* The median of the first intervals is the candidate, and all of them then vote on it. */
-struct rhythm {
-	int64_t sample[SAMPLED_INTERVALS];
-	int64_t intervals, sum, candidate, matches, matching_sum;
-};
+enum { MAX_SENDERS = 256, MAX_SITES = 64, MAX_SHARES = 64 };
+/* Past this many rows, a task goes by the name that it has at the time. */
+enum { MAX_ROWS = 1024 };
 
 struct cause_key {
-	const void *identity; /* the name, or a task's process */
-	uintptr_t kind;
+	const struct tg_name *name;
+	uint32_t kind, thread;
 };
 
 struct tg_cause_row {
 	UT_hash_handle hh;
 	struct cause_key key;
-	bool is_process;
 	struct tg_cause cause;
 	int64_t last_begin;
-	struct rhythm *rhythm;
+	struct tg_rhythm *rhythm;
 };
 
 static void release_row(struct tg_cause_row *row)
 {
-	free(row->cause.senders);
-	free(row->cause.sites);
+	tg_cause_deinit(&row->cause);
 	free(row->rhythm);
 	free(row);
 }
@@ -36,55 +31,6 @@ static void release_row(struct tg_cause_row *row)
 void tg_causes_deinit(struct tg_causes *causes)
 {
 	TG_HASH_RELEASE(causes->rows, release_row);
-}
-
-static int by_value(const void *a, const void *b)
-{
-	return TG_COMPARE(*(const int64_t *)a, *(const int64_t *)b);
-}
-
-/* Few intervals can agree by chance, so they must agree closely. */
-static void vote(struct rhythm *rhythm, int64_t interval)
-{
-	if (llabs(interval - rhythm->candidate) <=
-	    rhythm->candidate / (rhythm->intervals > 3 ? 10 : 100)) {
-		rhythm->matches++;
-		rhythm->matching_sum += interval;
-	}
-}
-
-static void nominate(struct rhythm *rhythm)
-{
-	size_t count = (size_t)rhythm->intervals;
-
-	tg_sort(rhythm->sample, count, sizeof(*rhythm->sample), by_value);
-	rhythm->candidate = rhythm->sample[count / 2];
-	for (size_t i = 0; i < count; i++)
-		vote(rhythm, rhythm->sample[i]);
-}
-
-static void add_interval(struct rhythm *rhythm, int64_t interval)
-{
-	rhythm->sum += interval;
-	if (rhythm->intervals++ >= SAMPLED_INTERVALS) {
-		vote(rhythm, interval);
-		return;
-	}
-	rhythm->sample[rhythm->intervals - 1] = interval;
-	if (rhythm->intervals == SAMPLED_INTERVALS)
-		nominate(rhythm);
-}
-
-/* One length must fit most of the intervals, and most of the time: bursts have no period. */
-static int64_t period_of(struct rhythm *rhythm)
-{
-	if (!rhythm || rhythm->intervals < MIN_INTERVALS)
-		return 0;
-	if (rhythm->intervals < SAMPLED_INTERVALS)
-		nominate(rhythm);
-	if (4 * rhythm->matches < 3 * rhythm->intervals || rhythm->matching_sum < rhythm->sum / 2)
-		return 0;
-	return rhythm->matching_sum / rhythm->matches;
 }
 
 static bool is_same_actor(const struct tg_actor *a, const struct tg_actor *b)
@@ -114,17 +60,47 @@ static void add_sender(struct tg_cause *cause, const struct tg_sender *sender, i
 			(struct tg_sender_count){ *sender, count };
 }
 
-static void add_site(struct tg_cause *cause, uint64_t address)
+void tg_sites_add(struct tg_site **sites, size_t *count, uint64_t address)
 {
-	for (size_t i = 0; i < cause->site_count; i++) {
-		if (cause->sites[i].address == address) {
-			cause->sites[i].count++;
+	for (size_t i = 0; i < *count; i++) {
+		if ((*sites)[i].address == address) {
+			(*sites)[i].count++;
 			return;
 		}
 	}
 	/* The top half is the kernel's. */
-	if (cause->site_count < MAX_SITES && address <= INT64_MAX)
-		*tg_append(cause->sites, cause->site_count) = (struct tg_site){ address, 1 };
+	if (*count < MAX_SITES && address <= INT64_MAX)
+		*tg_append(*sites, *count) = (struct tg_site){ address, 1 };
+}
+
+void tg_shares_add(struct tg_task_share **shares, size_t *count, struct tg_task_share share)
+{
+	struct tg_task_share *least = *shares;
+
+	for (struct tg_task_share *known = *shares; known && known < *shares + *count; known++) {
+		if (known->thread == share.thread && (share.thread || known->comm == share.comm)) {
+			known->count += share.count;
+			known->total += share.total;
+			return;
+		}
+		if (known->total < least->total)
+			least = known;
+	}
+	if (*count < MAX_SHARES)
+		*tg_append(*shares, *count) = share;
+	else if (share.total > least->total)
+		*least = share;
+}
+
+void tg_shares_complete(struct tg_task_share *shares, size_t count, const struct tg_roster *roster)
+{
+	for (size_t i = 0; i < count; i++) {
+		const struct tg_roster_row *row = &roster->rows[shares[i].thread];
+
+		shares[i].comm = row->comm ?: shares[i].comm;
+		shares[i].in_program = row->in_program;
+		shares[i].has_exited = row->has_exited;
+	}
 }
 
 /* TG_UNKNOWN is below every duration. */
@@ -136,57 +112,82 @@ static void add_time(struct tg_cause *cause, int64_t total, int64_t max)
 		cause->max = max;
 }
 
-static struct tg_cause_row *get_row(struct tg_causes *causes, const struct tg_episode *episode)
+static struct tg_cause_row *find_row(const struct tg_causes *causes, const struct cause_key *key,
+				     unsigned int *hash)
 {
-	bool is_process = episode->kind == TG_KIND_TASK && episode->process;
-	struct cause_key key = { is_process ? (const void *)episode->process : episode->name,
-				 episode->kind };
-	unsigned int hash = (unsigned int)(((uintptr_t)key.identity >> 4) * 2654435761U >> 8);
 	struct tg_cause_row *row;
 
-	HASH_FIND_BYHASHVALUE(hh, causes->rows, &key, sizeof(key), hash, row);
+	*hash = (unsigned int)tg_mix((uintptr_t)key->name, (uint64_t)key->thread << 8 | key->kind);
+	HASH_FIND_BYHASHVALUE(hh, causes->rows, key, sizeof(*key), *hash, row);
+	return row;
+}
+
+static struct tg_cause_row *get_row(struct tg_causes *causes, const struct tg_frame *frame)
+{
+	uint32_t thread = tg_frame_namesake(frame);
+	struct cause_key key = { thread ? NULL : frame->name, frame->kind, thread };
+	unsigned int hash;
+	struct tg_cause_row *row = find_row(causes, &key, &hash);
+
+	if (!row && thread && frame->name && HASH_COUNT(causes->rows) >= MAX_ROWS) {
+		key = (struct cause_key){ frame->name, frame->kind };
+		row = find_row(causes, &key, &hash);
+	}
 	if (!row) {
 		row = tg_alloc(1, sizeof(*row));
 		row->key = key;
-		row->is_process = is_process;
-		row->cause = (struct tg_cause){ episode->kind, .name = episode->name,
-						.total = TG_UNKNOWN, .max = TG_UNKNOWN };
+		row->cause =
+			(struct tg_cause){ frame->kind, .name = frame->name, .total = TG_UNKNOWN,
+					   .max = TG_UNKNOWN, .steady_max = TG_UNKNOWN };
 		HASH_ADD_BYHASHVALUE(hh, causes->rows, key, sizeof(key), hash, row);
 	}
 	return row;
 }
 
-void tg_causes_add(struct tg_causes *causes, const struct tg_episode *episode,
-		   const struct tg_occurrence *occurrence, bool counted)
+static void count_occurrence(struct tg_cause_row *row, const struct tg_frame *frame, int64_t begin)
 {
-	struct tg_cause_row *row = get_row(causes, episode);
 	struct tg_cause *cause = &row->cause;
-
-	add_time(cause, occurrence->duration, occurrence->duration);
-	cause->outranked_target |= episode->outranks;
-	if (!counted)
-		return;
 
 	if (cause->count++) {
 		if (!row->rhythm)
 			row->rhythm = tg_alloc(1, sizeof(*row->rhythm));
-		add_interval(row->rhythm, tg_span_length((struct tg_span){
-						  row->last_begin, occurrence->span.start }));
+		tg_rhythm_add(row->rhythm,
+			      tg_span_length((struct tg_span){ row->last_begin, begin }));
 	}
-	row->last_begin = occurrence->span.start;
-	if (episode->sender.known)
-		add_sender(cause, &episode->sender, 1, true);
-	if (episode->site)
-		add_site(cause, episode->site);
+	row->last_begin = begin;
+	cause->startup_count += frame->in_startup;
+	if (frame->sender.known)
+		add_sender(cause, &frame->sender, 1, true);
+	if (frame->site)
+		tg_sites_add(&cause->sites, &cause->site_count, frame->site);
 }
 
-const struct tg_name *tg_process_label(const struct tg_process *process, struct tg_names *names)
+void tg_causes_add(struct tg_causes *causes, const struct tg_frame *frame, struct tg_span span,
+		   int64_t duration, bool counted)
 {
-	if (process->comm)
-		return process->comm;
+	struct tg_cause_row *row = get_row(causes, frame);
+	struct tg_cause *cause = &row->cause;
+	int64_t time = duration == TG_UNKNOWN ? 0 : duration;
 
-	TG_FREE char *label = tg_format("pid %d", process->pid);
-	return tg_names_get(names, label);
+	if (duration >= cause->max) {
+		cause->why = frame->why;
+		cause->stack = frame->stack;
+	}
+	add_time(cause, duration, duration);
+	cause->endless += duration == TG_UNKNOWN;
+	if (frame->in_startup) {
+		cause->startup_total += time;
+	} else if (duration > cause->steady_max || !cause->longest.end) {
+		cause->steady_max = duration;
+		cause->longest = span;
+	}
+	if (tg_frame_namesake(frame))
+		tg_shares_add(&cause->tasks, &cause->task_count,
+			      (struct tg_task_share){ frame->pid, frame->thread, frame->name,
+						      .prio = frame->prio, .count = counted,
+						      .total = time });
+	if (counted)
+		count_occurrence(row, frame, span.start);
 }
 
 static int by_identity(const void *left, const void *right)
@@ -227,8 +228,21 @@ static int by_site_count(const void *left, const void *right)
 				      TG_COMPARE(a->address, b->address);
 }
 
+void tg_sites_sort(struct tg_site *sites, size_t count)
+{
+	tg_sort(sites, count, sizeof(*sites), by_site_count);
+}
+
+static int by_share(const void *left, const void *right)
+{
+	const struct tg_task_share *a = left, *b = right;
+
+	return TG_COMPARE(b->total, a->total) ?: TG_COMPARE(a->thread, b->thread);
+}
+
 /* Moves the senders of from into cause, which may be the same. The commonest stack stays. */
-static void merge_senders(struct tg_cause *cause, struct tg_cause *from, struct tg_pass *pass)
+static void merge_senders(struct tg_cause *cause, struct tg_cause *from,
+			  const struct tg_roster *roster)
 {
 	TG_FREE struct tg_sender_count *senders = tg_take(from->senders);
 	size_t count = from->sender_count;
@@ -236,59 +250,76 @@ static void merge_senders(struct tg_cause *cause, struct tg_cause *from, struct 
 	from->sender_count = 0;
 	tg_sort(senders, count, sizeof(*senders), by_sender_count);
 	for (size_t i = 0; i < count; i++) {
-		tg_sender_complete(&senders[i].sender, pass->roles, &pass->tasks);
+		tg_roster_complete(roster, &senders[i].sender);
 		add_sender(cause, &senders[i].sender, senders[i].count, false);
 	}
-	tg_sort(cause->senders, cause->sender_count, sizeof(*senders), by_sender_count);
 }
 
-/* Tasks with one name are one cause. */
-static void merge_namesakes(struct tg_result *result, struct tg_pass *pass)
+static void absorb(struct tg_cause *cause, struct tg_cause *namesake,
+		   const struct tg_roster *roster)
+{
+	if (namesake->max > cause->max)
+		cause->why = namesake->why;
+	if (namesake->steady_max > cause->steady_max || !cause->longest.end) {
+		cause->steady_max = namesake->steady_max;
+		cause->longest = namesake->longest;
+	}
+	add_time(cause, namesake->total, namesake->max);
+	cause->count += namesake->count;
+	cause->endless += namesake->endless;
+	cause->startup_count += namesake->startup_count;
+	cause->startup_total += namesake->startup_total;
+	cause->period = 0;
+	merge_senders(cause, namesake, roster);
+	for (size_t i = 0; i < namesake->task_count; i++)
+		tg_shares_add(&cause->tasks, &cause->task_count, namesake->tasks[i]);
+	tg_cause_deinit(namesake);
+}
+
+/* Tasks with one name are one cause. Returns how many causes are left. */
+static size_t merge_namesakes(struct tg_cause *causes, size_t count, const struct tg_roster *roster)
 {
 	size_t kept = 0;
 
-	tg_sort(result->causes, result->cause_count, sizeof(*result->causes), by_identity);
-	for (size_t i = 0; i < result->cause_count; i++) {
-		struct tg_cause *cause = &result->causes[i];
-
-		if (!kept || by_identity(&result->causes[kept - 1], cause) != 0) {
-			merge_senders(cause, cause, pass);
-			result->causes[kept++] = *cause;
-			continue;
+	tg_sort(causes, count, sizeof(*causes), by_identity);
+	for (size_t i = 0; i < count; i++) {
+		if (kept && by_identity(&causes[kept - 1], &causes[i]) == 0) {
+			absorb(&causes[kept - 1], &causes[i], roster);
+		} else {
+			merge_senders(&causes[i], &causes[i], roster);
+			causes[kept++] = causes[i];
 		}
-
-		struct tg_cause *namesake = &result->causes[kept - 1];
-
-		namesake->count += cause->count;
-		namesake->period = 0;
-		namesake->outranked_target |= cause->outranked_target;
-		namesake->in_program &= cause->in_program;
-		add_time(namesake, cause->total, cause->max);
-		merge_senders(namesake, cause, pass);
 	}
-	result->cause_count = kept;
+	return kept;
 }
 
-void tg_causes_finish(struct tg_causes *causes, struct tg_pass *pass, struct tg_result *result)
+struct tg_cause *tg_causes_finish(struct tg_causes *causes, const struct tg_roster *roster,
+				  size_t *count)
 {
-	result->causes = tg_alloc(HASH_COUNT(causes->rows), sizeof(*result->causes));
+	struct tg_cause *list = NULL;
+
+	*count = 0;
 	for (struct tg_cause_row *row = causes->rows; row; row = row->hh.next) {
-		struct tg_cause *cause = &result->causes[result->cause_count++];
-
-		*cause = row->cause;
+		row->cause.period = tg_rhythm_period(row->rhythm);
+		if (row->key.thread)
+			row->cause.name = tg_roster_label(roster, row->key.thread);
+		*tg_append(list, *count) = row->cause;
 		row->cause = (struct tg_cause){};
-		cause->period = period_of(row->rhythm);
-		if (row->is_process) {
-			const struct tg_process *process = row->key.identity;
-
-			cause->name = tg_process_label(process, pass->roles->names);
-			cause->in_program = process->followed;
-		}
-		tg_sort(cause->sites, cause->site_count, sizeof(*cause->sites), by_site_count);
 	}
 	tg_causes_deinit(causes);
-	merge_namesakes(result, pass);
-	tg_sort(result->causes, result->cause_count, sizeof(*result->causes), by_weight);
+	*count = merge_namesakes(list, *count, roster);
+	for (size_t i = 0; i < *count; i++) {
+		struct tg_cause *cause = &list[i];
+
+		tg_sites_sort(cause->sites, cause->site_count);
+		tg_shares_complete(cause->tasks, cause->task_count, roster);
+		tg_sort(cause->tasks, cause->task_count, sizeof(*cause->tasks), by_share);
+		cause->in_program = cause->task_count;
+		for (size_t task = 0; task < cause->task_count; task++)
+			cause->in_program &= cause->tasks[task].in_program;
+	}
+	tg_causes_sort(list, *count);
+	return list;
 }
 
 void tg_cause_add_occurrence(struct tg_cause *cause, const struct tg_occurrence *occurrence)

@@ -173,31 +173,46 @@ static void offer(struct tg_collector *collector, size_t lane, struct tg_interva
 		prune(collector);
 }
 
-static void advance(struct tg_collector *collector, size_t lane, enum tg_state state, int64_t end)
+static void advance(struct tg_collector *collector, size_t lane, struct tg_interval slice,
+		    int64_t end, const struct tg_sender *waker)
 {
-	struct tg_span span = { collector->reach[lane], end };
-
-	if (span.start == TG_UNKNOWN || !tg_span_length(span))
+	slice.span = (struct tg_span){ collector->reach[lane], end };
+	if (slice.span.start == TG_UNKNOWN || !tg_span_length(slice.span))
 		return;
-	offer(collector, lane, (struct tg_interval){ span, state }, NULL);
+	offer(collector, lane, slice, waker);
 	collector->reach[lane] = end;
 }
 
+/* lane_count if it has none. */
 static size_t lane_of(const struct tg_collector *collector, const struct tg_result *result)
 {
-	return (size_t)(result - collector->timeline.analysis->results);
+	const struct tg_timeline *timeline = &collector->timeline;
+	size_t lane = 0;
+
+	while (lane < timeline->lane_count && timeline->lanes[lane].result != result)
+		lane++;
+	return lane;
 }
 
-static void see_stretch(void *context, const struct tg_result *result, enum tg_state state,
-			struct tg_span span)
+static bool wants(void *context, const struct tg_result *result)
+{
+	const struct tg_collector *collector = context;
+
+	return lane_of(collector, result) < collector->timeline.lane_count;
+}
+
+static void see_stretch(void *context, const struct tg_result *result,
+			const struct tg_stretch *stretch)
 {
 	struct tg_collector *collector = context;
 	size_t lane = lane_of(collector, result);
+	struct tg_interval slice = { .state = stretch->state,
+				     .name = stretch->name,
+				     .sent_time = stretch->span.end };
 
-	if (lane >= collector->timeline.lane_count)
-		return;
-	advance(collector, lane, TG_STATE_UNKNOWN, span.start);
-	advance(collector, lane, state, span.end);
+	advance(collector, lane, (struct tg_interval){ .state = TG_STATE_UNKNOWN },
+		stretch->span.start, NULL);
+	advance(collector, lane, slice, stretch->span.end, &stretch->waker);
 }
 
 static void see_occurrence(void *context, const struct tg_result *result,
@@ -214,14 +229,13 @@ static void see_occurrence(void *context, const struct tg_result *result,
 		.sent_time = occurrence->sent_time,
 	};
 
-	if (lane < collector->timeline.lane_count)
-		offer(collector, lane, slice, &occurrence->sender);
+	offer(collector, lane, slice, &occurrence->sender);
 }
 
-static void begin_lane(struct tg_collector *collector, size_t index)
+static void begin_lane(struct tg_collector *collector, const struct tg_result *result)
 {
 	struct tg_timeline *timeline = &collector->timeline;
-	const struct tg_result *result = &timeline->analysis->results[index];
+	size_t index = timeline->lane_count++;
 	int64_t length = result->window.start == TG_UNKNOWN ? 0 : tg_span_length(result->window);
 
 	timeline->lanes[index].result = result;
@@ -244,17 +258,22 @@ static void begin(void *context, const struct tg_analysis *analysis)
 {
 	struct tg_collector *collector = context;
 	struct tg_timeline *timeline = &collector->timeline;
-	size_t count = smaller(analysis->result_count, collector->limits.lanes);
+	bool by_cpu = collector->limits.by_cpu || !analysis->thread_count;
+	size_t count = smaller(by_cpu ? analysis->result_count : analysis->thread_count,
+			       collector->limits.lanes);
 
 	timeline->analysis = analysis;
 	if (analysis->input->time_unit != TG_UNIT_NS || !count)
 		return;
-	timeline->lane_count = count;
 	timeline->lanes = tg_alloc(count, sizeof(*timeline->lanes));
 	timeline->bins_per_lane = smaller(collector->limits.bins / count + 1, MAX_BINS_PER_LANE);
 	collector->reach = tg_alloc(count, sizeof(*collector->reach));
-	for (size_t i = 0; i < count; i++)
-		begin_lane(collector, i);
+	if (!by_cpu)
+		begin_lane(collector, analysis->target);
+	for (size_t i = 0; timeline->lane_count < count; i++)
+		if (by_cpu || analysis->threads[i] != analysis->target)
+			begin_lane(collector,
+				   by_cpu ? &analysis->results[i] : analysis->threads[i]);
 }
 
 struct tg_collector *tg_collector_create(struct tg_timeline_limits limits)
@@ -265,6 +284,7 @@ struct tg_collector *tg_collector_create(struct tg_timeline_limits limits)
 	collector->observer = (struct tg_observer){
 		.context = collector,
 		.begin = begin,
+		.wants = wants,
 		.stretch = see_stretch,
 		.occurrence = see_occurrence,
 	};
@@ -293,7 +313,8 @@ const struct tg_timeline *tg_collector_finish(struct tg_collector *collector)
 	struct tg_timeline *timeline = &collector->timeline;
 
 	for (size_t i = 0; i < timeline->lane_count; i++)
-		advance(collector, i, TG_STATE_UNKNOWN, timeline->lanes[i].result->window.end);
+		advance(collector, i, (struct tg_interval){ .state = TG_STATE_UNKNOWN },
+			timeline->lanes[i].result->window.end, NULL);
 	prune(collector);
 	tg_sort(collector->candidates, collector->candidate_count, sizeof(*collector->candidates),
 		by_start);

@@ -1,7 +1,7 @@
 /* Collects a timeline from an analysis. */
 #pragma once
 
-#include "analyzer/driver/analyze.h"
+#include "analyzer/account/observer.h"
 #include "model/timeline.h"
 
 struct tg_collector;

@@ -59,7 +59,7 @@ struct tg_split tg_split_run(const struct tg_side *run)
 	return split;
 }
 
-static int64_t booked(const struct tg_comparison *comparison, enum tg_account account)
+static int64_t booked(const struct tg_comparison *comparison, enum tg_ledger_line account)
 {
 	return comparison->ledger[account] == TG_UNKNOWN ? 0 : comparison->ledger[account];
 }

@@ -146,7 +146,7 @@ static bool settle_run_times(struct books *books)
 	return true;
 }
 
-static void book_difference(struct books *books, enum tg_account account, int64_t a, int64_t b)
+static void book_difference(struct books *books, enum tg_ledger_line account, int64_t a, int64_t b)
 {
 	if (!known(a, b))
 		return;
@@ -162,7 +162,7 @@ static double log_ratio(double a, double b)
 }
 
 /* The run time is in proportion to the factor. */
-static void book_factor(struct books *books, enum tg_account account, double a, double b)
+static void book_factor(struct books *books, enum tg_ledger_line account, double a, double b)
 {
 	double time = books->weight * log_ratio(a, b);
 
@@ -215,7 +215,7 @@ static void book_kernel(struct books *books)
 	book_difference(books, TG_ACCOUNT_KERNEL, a, b);
 }
 
-static bool is_booked(const struct books *books, enum tg_account account)
+static bool is_booked(const struct books *books, enum tg_ledger_line account)
 {
 	return books->comparison->ledger[account] != TG_UNKNOWN;
 }
@@ -323,7 +323,7 @@ static void balance(struct tg_comparison *comparison)
 	int64_t *ledger = comparison->ledger, rest = comparison->excess;
 	int64_t sign = TG_COMPARE(comparison->excess, 0), largest = 0;
 
-	for (enum tg_account i = 0; i < TG_ACCOUNT_UNEXPLAINED; i++)
+	for (enum tg_ledger_line i = 0; i < TG_ACCOUNT_UNEXPLAINED; i++)
 		if (ledger[i] != TG_UNKNOWN)
 			rest -= ledger[i];
 	ledger[TG_ACCOUNT_UNEXPLAINED] = rest;
@@ -335,7 +335,7 @@ static void balance(struct tg_comparison *comparison)
 	}
 
 	comparison->verdict = TG_ACCOUNT_NONE;
-	for (enum tg_account i = 0; i < TG_ACCOUNTS; i++) {
+	for (enum tg_ledger_line i = 0; i < TG_ACCOUNTS; i++) {
 		if (ledger[i] != TG_UNKNOWN && ledger[i] * sign > largest) {
 			largest = ledger[i] * sign;
 			comparison->verdict = i;
@@ -347,7 +347,7 @@ struct tg_error *tg_ledger_draw_up(struct tg_comparison *comparison)
 {
 	struct books books = { .comparison = comparison };
 
-	for (enum tg_account i = 0; i < TG_ACCOUNTS; i++) {
+	for (enum tg_ledger_line i = 0; i < TG_ACCOUNTS; i++) {
 		comparison->ledger[i] = TG_UNKNOWN;
 		comparison->measure[i][0] = comparison->measure[i][1] = NAN;
 	}

@@ -63,6 +63,25 @@ struct tg_region_group *tg_group_regions(const struct tg_recording *recording, s
 	return groups;
 }
 
+void tg_find_extremes(const struct tg_recording *recording, const struct tg_query *query,
+		      const struct tg_region *extremes[2])
+{
+	if (!recording || !query->compares_regions ||
+	    (!query->region && (query->from != TG_UNKNOWN || query->to != TG_UNKNOWN ||
+				query->runtime != TG_UNKNOWN)))
+		return;
+
+	size_t count, i = 0;
+	TG_FREE struct tg_region_group *groups = tg_group_regions(recording, &count);
+
+	while (query->region && i < count && strcmp(groups[i].name, query->region->name) != 0)
+		i++;
+	if (i == count || groups[i].spread.count < 2)
+		return;
+	extremes[0] = &recording->regions[groups[i].fastest];
+	extremes[1] = query->region ? NULL : &recording->regions[groups[i].slowest];
+}
+
 static bool is_which(const char *text)
 {
 	return strcmp(text, "slowest") == 0 || strcmp(text, "fastest") == 0 ||
@@ -123,6 +142,7 @@ void tg_query_region(struct tg_query *query, const struct tg_region *region)
 	query->from = region->start_ns;
 	query->to = region->end_ns;
 	query->runtime = TG_UNKNOWN;
+	query->region = region;
 	if (query->pid == TG_NO_PID && !query->comm && region->pid > 0) {
 		query->pid = region->pid;
 		query->all = false;

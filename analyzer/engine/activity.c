@@ -1,5 +1,5 @@
-/* Opens and closes frames as activities begin and end, and lets loads name their carriers. */
-#include "analyzer/driver/pass.h"
+/* Opens and closes levels as activities begin and end, and lets a callback name its handler. */
+#include "analyzer/engine/state.h"
 
 #define LONGEST_HANDLER (200 * TG_MS)
 
@@ -16,69 +16,78 @@ struct tg_begin tg_activity_of_event(struct tg_cpu *cpu, const struct tg_event *
 
 		begin.sign = TG_SIGN_SYSCALL_EVENT;
 		if (alias)
-			begin.name = tg_names_get(cpu->pass->roles->names, alias);
+			begin.name = tg_names_get(cpu->engine->names, alias);
 	} else if (activity->type == TG_ACT_SYSCALL) {
-		begin.name = tg_syscall_name(&cpu->pass->syscalls, activity->number);
+		begin.name = tg_syscall_name(&cpu->engine->syscalls, activity->number);
+		cpu->engine->has_numbers = true;
 	}
 	return begin;
 }
 
-static bool merges(const struct tg_frame *frame, const struct tg_begin *begin)
+static bool merges(const struct tg_level *level, const struct tg_begin *begin)
 {
 	/* Several functions in a row announce one activity, but each event is another. */
-	return frame->type == begin->type &&
-	       (begin->sign == TG_SIGN_FUNCTION || !(frame->signs & begin->sign));
+	return level->type == begin->type &&
+	       (begin->sign == TG_SIGN_FUNCTION || !(level->signs & begin->sign));
 }
 
-static bool carries(const struct tg_episode *episode, int type)
+static bool carries(const struct tg_cpu *cpu, int type)
 {
-	return episode->carries & TG_BIT(type);
+	return tg_owner(cpu, tg_top(cpu))->carries & TG_BIT(type);
 }
 
 bool tg_activity_fits(const struct tg_cpu *cpu, const struct tg_begin *begin)
 {
-	return merges(tg_top(cpu), begin) || carries(tg_top_episode(cpu), begin->type);
+	return merges(tg_top(cpu), begin) || carries(cpu, begin->type);
 }
 
 /* Whether the CPU is in an IPI, so that a call comes from another CPU and not from itself. */
 static bool takes_calls(const struct tg_cpu *cpu, const struct tg_event *event)
 {
-	const struct tg_frame *top = tg_top(cpu);
+	const struct tg_level *top = tg_top(cpu);
 
 	if (event->context == TG_CONTEXT_TASK || event->context == TG_CONTEXT_SOFTIRQ)
 		return false;
-	if (top->type == TG_ACT_HARDIRQ && tg_top_episode(cpu)->kind == TG_KIND_IPI)
+	if (top->type == TG_ACT_HARDIRQ && tg_top_frame(cpu)->kind == TG_KIND_IPI)
 		return true;
 	return top->type == TG_ACT_CALL_IPI || top->type == TG_ACT_ANY_IPI ||
-	       carries(tg_top_episode(cpu), TG_ACT_CALL);
+	       carries(cpu, TG_ACT_CALL);
 }
 
-static void recognize_tick(const struct tg_cpu *cpu, struct tg_episode *episode,
+static void recognize_tick(const struct tg_cpu *cpu, struct tg_frame *frame,
 			   const struct tg_begin *begin)
 {
-	const struct tg_name *tick = cpu->pass->tick;
+	const struct tg_name *tick = cpu->engine->tick;
 
 	if (begin->type == TG_ACT_HRTIMER &&
-	    (begin->name == tick || tg_role_of(cpu->pass->roles, begin->name).cause == tick)) {
-		episode->kind = TG_KIND_TICK;
-		episode->name = tick;
+	    (begin->name == tick ||
+	     tg_symbol_of(cpu->engine->symbols, begin->name).cause == tick)) {
+		frame->kind = TG_KIND_TICK;
+		frame->name = tick;
 		/* It arms itself. */
-		episode->sender.known = false;
+		frame->sender.known = false;
 	}
 }
 
-static void set_cause(struct tg_cpu *cpu, struct tg_episode *episode, const struct tg_begin *begin)
+static void set_cause(struct tg_cpu *cpu, const struct tg_begin *begin,
+		      const struct tg_event *event)
 {
-	episode->kind = tg_frame_traits[begin->type].kind;
-	episode->carries = tg_frame_traits[begin->type].carries;
-	episode->process = NULL;
-	episode->begin_seen = true;
+	struct tg_level *owner = tg_owner(cpu, tg_top(cpu));
+	struct tg_frame *frame = &owner->frame;
+
+	owner->carries = tg_traits[begin->type].carries;
+	frame->kind = tg_traits[begin->type].kind;
+	/* Where events show each page fault, functions alone show only that one goes on. */
+	frame->begin_seen = begin->sign != TG_SIGN_FUNCTION ||
+			    begin->name != cpu->engine->page_fault ||
+			    !tg_cpu_has(cpu, TG_HAS_BEGINS(TG_ACT_FAULT));
 	if (begin->type != TG_ACT_HARDIRQ)
-		episode->name = begin->name;
+		frame->name = begin->name;
 	if (begin->type == TG_ACT_FAULT)
-		episode->site = begin->object;
-	tg_senders_claim(cpu, begin, episode);
-	recognize_tick(cpu, episode, begin);
+		frame->site = begin->object;
+	if (begin->type != TG_ACT_SYSCALL && begin->type != TG_ACT_FAULT)
+		tg_senders_claim(cpu, begin, event, frame);
+	recognize_tick(cpu, frame, begin);
 }
 
 static bool is_bare_number(const struct tg_name *name)
@@ -87,59 +96,99 @@ static bool is_bare_number(const struct tg_name *name)
 }
 
 /* An event names an activity better than a function does, unless it gives only a number. */
-static void merge(struct tg_cpu *cpu, struct tg_frame *frame, const struct tg_begin *begin)
+static void merge(struct tg_cpu *cpu, struct tg_level *level, const struct tg_begin *begin)
 {
-	struct tg_episode *episode = tg_episode_of(cpu, frame);
-	bool is_better = !episode->name || is_bare_number(episode->name) ||
-			 (frame->signs == TG_SIGN_FUNCTION && begin->sign != TG_SIGN_FUNCTION &&
+	struct tg_frame *frame = tg_frame_of(cpu, level);
+	bool is_better = !frame->name || is_bare_number(frame->name) ||
+			 (level->signs == TG_SIGN_FUNCTION && begin->sign != TG_SIGN_FUNCTION &&
 			  !is_bare_number(begin->name));
 
-	if (begin->name && is_better && episode->kind == tg_frame_traits[begin->type].kind)
-		episode->name = begin->name;
-	if (begin->type == TG_ACT_FAULT && begin->object)
-		episode->site = begin->object;
-	recognize_tick(cpu, episode, begin);
+	if (begin->name && is_better && frame->kind == tg_traits[begin->type].kind)
+		frame->name = begin->name;
+	if (begin->type == TG_ACT_FAULT && begin->sign != TG_SIGN_FUNCTION) {
+		frame->site = begin->object;
+		frame->begin_seen = true;
+	}
+	recognize_tick(cpu, frame, begin);
 }
 
-/* The frame whose episode takes the activity's name, or -1. */
-static int find_carrier(const struct tg_cpu *cpu, int type)
+/* To those that wait for the CPU, a kworker is its first work item. */
+static void name_period(struct tg_cpu *cpu)
 {
-	if (type == TG_ACT_WORK && carries(&cpu->stack.frames[TG_STINT].episode, type))
-		return TG_STINT;
-	return carries(tg_top_episode(cpu), type) ? tg_top(cpu)->owner : -1;
+	struct tg_frame *work = tg_top_frame(cpu), *period = tg_period(cpu);
+
+	if (!cpu->stack.levels[TG_ON_CPU].carries)
+		return;
+	cpu->stack.levels[TG_ON_CPU].carries = 0;
+	work->names_period = true;
+	period->kind = TG_KIND_WORK;
+	period->name = work->name;
+	period->serial = work->serial;
+	period->sender = work->sender;
+	period->sent_time = work->sent_time;
+}
+
+/* Some activities say more about the task or the scheduler than that they run. */
+static void note_meaning(struct tg_cpu *cpu, const struct tg_begin *begin, int64_t time)
+{
+	struct tg_engine *engine = cpu->engine;
+
+	if (begin->type == TG_ACT_SYSCALL) {
+		enum tg_call_class class = tg_class_of_call(engine, TG_KIND_SYSCALL, begin->name);
+
+		cpu->task->is_starting |= class == TG_CALL_EXEC;
+		cpu->task->is_exiting |= class == TG_CALL_EXIT;
+	} else if (begin->type == TG_ACT_WORK) {
+		name_period(cpu);
+		if (tg_top_frame(cpu)->names_period)
+			tg_period(cpu)->name = tg_top_frame(cpu)->name;
+	} else if (begin->type == TG_ACT_HRTIMER) {
+		for (int i = 0; i < TG_REFILLS; i++)
+			if (begin->name == engine->refill_names[i])
+				engine->refills[i] = time;
+	}
 }
 
 void tg_activity_begin(struct tg_cpu *cpu, const struct tg_begin *begin,
 		       const struct tg_event *event, int64_t time)
 {
-	struct tg_frame *frame = tg_top(cpu);
+	struct tg_level *level = tg_top(cpu);
 
-	if (merges(frame, begin)) {
-		merge(cpu, frame, begin);
+	/* arm64 logs an IPI as a vector inside an irq. */
+	if (tg_is_hardirq_entry(begin->type) && event->type == TG_EVENT_BEGIN)
+		cpu->info.interrupts += level->type == begin->type ||
+					!tg_is_hardirq_entry(level->type) ||
+					!(level->signs & TG_SIGN_EVENT);
+	if (merges(level, begin)) {
+		merge(cpu, level, begin);
 	} else {
-		if (frame->type == begin->type)
+		if (level->type == begin->type)
 			tg_stack_pop(cpu, cpu->stack.count - 1, cpu->now, false);
 		if (begin->type == TG_ACT_CALL && !takes_calls(cpu, event))
 			return;
-		frame = tg_stack_push(cpu, begin->type, find_carrier(cpu, begin->type), time);
-		frame->context = event->context;
-		frame->depth = begin->depth;
-		set_cause(cpu, tg_episode_of(cpu, frame), begin);
+		level = tg_stack_push(cpu, begin->type,
+				      carries(cpu, begin->type) ? tg_top(cpu)->owner : -1, time);
+		level->context = event->context;
+		level->depth = begin->depth;
+		set_cause(cpu, begin, event);
 	}
-	frame->signs |= (uint8_t)begin->sign;
+	if (level->owner == TG_ENTRY && tg_is_hardirq_entry(begin->type))
+		tg_frame_of(cpu, level)->is_interrupt = true;
+	level->signs |= (uint8_t)begin->sign;
 	if (begin->sign != TG_SIGN_FUNCTION)
-		frame->ends_with = (uint8_t)begin->ends_with;
+		level->ends_with = (uint8_t)begin->ends_with;
+	note_meaning(cpu, begin, time);
 }
 
 void tg_activity_end(struct tg_cpu *cpu, const struct tg_event *event, int64_t time)
 {
-	struct tg_episode *visit = &cpu->stack.frames[TG_VISIT].episode;
+	struct tg_frame *entry = &cpu->stack.levels[TG_ENTRY].frame;
 
-	for (int i = cpu->stack.count - 1; i > TG_VISIT; i--) {
-		const struct tg_frame *frame = &cpu->stack.frames[i];
+	for (int i = cpu->stack.count - 1; i > TG_ENTRY; i--) {
+		const struct tg_level *level = &cpu->stack.levels[i];
 
-		if (frame->ends_with == event->activity.type ||
-		    frame->type == event->activity.type) {
+		if (level->ends_with == event->activity.type ||
+		    level->type == event->activity.type) {
 			tg_stack_pop(cpu, i, time, true);
 			return;
 		}
@@ -147,41 +196,50 @@ void tg_activity_end(struct tg_cpu *cpu, const struct tg_event *event, int64_t t
 
 	/* Its beginning is not in the trace, or seccomp denied it. The end still says what it was.
 	 */
-	if (event->activity.type == TG_ACT_SYSCALL && visit->kind == TG_KIND_OTHER) {
-		visit->kind = TG_KIND_SYSCALL;
-		visit->name = tg_activity_of_event(cpu, event).name;
-		visit->carries = 0;
+	if (event->activity.type == TG_ACT_SYSCALL && entry->kind == TG_KIND_OTHER) {
+		entry->kind = TG_KIND_SYSCALL;
+		entry->name = tg_activity_of_event(cpu, event).name;
+		cpu->stack.levels[TG_ENTRY].carries = 0;
 	}
 }
 
 void tg_activity_expire(struct tg_cpu *cpu, const struct tg_event *event,
 			const struct tg_begin *begin, int64_t time)
 {
-	struct tg_episode *visit = &cpu->stack.frames[TG_VISIT].episode;
+	struct tg_frame *entry = &cpu->stack.levels[TG_ENTRY].frame;
 	int count = cpu->stack.count;
 
 	/* Code that has run for this long was not the way into an interrupt. */
-	if (count == TG_VISIT + 1 && visit->kind == TG_KIND_OTHER && visit->name &&
-	    cpu->now - visit->begin > TG_FUNCTION_SILENCE)
-		visit->carries &= TG_BIT(TG_ACT_SYSCALL) | TG_BIT(TG_ACT_FAULT);
-	while (event->context != TG_CONTEXT_UNKNOWN && count > TG_VISIT + 1 &&
-	       cpu->stack.frames[count - 1].context > event->context)
+	if (count == TG_ENTRY + 1 && entry->kind == TG_KIND_OTHER && entry->name &&
+	    cpu->now - entry->begin > TG_FUNCTION_SILENCE)
+		cpu->stack.levels[TG_ENTRY].carries &=
+			TG_BIT(TG_ACT_SYSCALL) | TG_BIT(TG_ACT_FAULT);
+	while (event->context != TG_CONTEXT_UNKNOWN && count > TG_ENTRY + 1 &&
+	       cpu->stack.levels[count - 1].context > event->context)
 		count--;
 
 	/* No handler runs for this long: its end was cut from the trace. */
-	while (begin && !cpu->marked && count > TG_VISIT + 1 &&
-	       tg_frame_traits[cpu->stack.frames[count - 1].type].level > TG_CONTEXT_TASK &&
-	       time - tg_episode_of(cpu, &cpu->stack.frames[count - 1])->begin > LONGEST_HANDLER)
+	while (begin && !cpu->marked && count > TG_ENTRY + 1 &&
+	       tg_traits[cpu->stack.levels[count - 1].type].context > TG_CONTEXT_TASK &&
+	       time - tg_frame_of(cpu, &cpu->stack.levels[count - 1])->begin > LONGEST_HANDLER)
 		count--;
+
+	/* With no exit event, a handler was over at its last record. */
+	while (cpu->marked && !cpu->was_function && time - cpu->now > TG_FUNCTION_SILENCE &&
+	       count > TG_ENTRY + 1 &&
+	       tg_traits[cpu->stack.levels[count - 1].type].context == TG_CONTEXT_HARDIRQ &&
+	       cpu->in_kernel_thread && !tg_level_has_end(cpu, &cpu->stack.levels[count - 1])) {
+		count--;
+		cpu->context = TG_CONTEXT_UNKNOWN;
+	}
 
 	/* Hard interrupts do not nest, so a new one means that the last is over. */
 	if (begin && begin->sign == TG_SIGN_EVENT && tg_is_hardirq_entry(begin->type) &&
 	    !tg_activity_fits(cpu, begin))
-		while (count > TG_VISIT + 1 &&
-		       cpu->stack.frames[count - 1].type != TG_ACT_HARDIRQ &&
-		       tg_frame_traits[cpu->stack.frames[count - 1].type].level ==
-			       TG_CONTEXT_HARDIRQ &&
-		       cpu->stack.frames[count - 1].context != TG_CONTEXT_SOFTIRQ)
+		while (count > TG_ENTRY + 1 &&
+		       cpu->stack.levels[count - 1].type != TG_ACT_HARDIRQ &&
+		       tg_traits[cpu->stack.levels[count - 1].type].context == TG_CONTEXT_HARDIRQ &&
+		       cpu->stack.levels[count - 1].context != TG_CONTEXT_SOFTIRQ)
 			count--;
 	tg_stack_pop(cpu, count, cpu->now, false);
 }
@@ -193,20 +251,38 @@ void tg_activity_enter_context(struct tg_cpu *cpu, const struct tg_event *event,
 	int entry = cpu->stack.count - 1;
 
 	/* irq_enter_rcu() is traced before it raises the context. */
-	if (tg_is_hardirq_entry(cpu->stack.frames[entry].type)) {
-		while (tg_is_hardirq_entry(cpu->stack.frames[entry].type))
-			cpu->stack.frames[entry--].context = TG_CONTEXT_HARDIRQ;
+	if (tg_is_hardirq_entry(cpu->stack.levels[entry].type)) {
+		while (tg_is_hardirq_entry(cpu->stack.levels[entry].type))
+			cpu->stack.levels[entry--].context = TG_CONTEXT_HARDIRQ;
 	} else if (!begin || !tg_is_hardirq_entry(begin->type)) {
 		tg_activity_begin(cpu, &unnamed, event, time);
 	}
 }
 
-void tg_activity_shootdown(struct tg_cpu *cpu)
+void tg_activity_shootdown(struct tg_cpu *cpu, const struct tg_event *event)
 {
-	struct tg_episode *episode = tg_top_episode(cpu);
-	struct tg_begin call = { TG_ACT_CALL, .name = cpu->pass->flush_tlb_func };
+	struct tg_begin call = { TG_ACT_CALL, .name = cpu->engine->flush_tlb_func };
 
 	/* Only this function logs a remote shootdown, so it is known where calls are not traced. */
-	if (carries(episode, TG_ACT_CALL))
-		set_cause(cpu, episode, &call);
+	if (carries(cpu, TG_ACT_CALL))
+		set_cause(cpu, &call, event);
+}
+
+/* A vCPU's thread is in its guest or in an exit, until its ioctl returns. */
+void tg_activity_guest(struct tg_cpu *cpu, const struct tg_event *event, int64_t time)
+{
+	bool enters = event->type == TG_EVENT_GUEST_ENTER;
+	int count = TG_ENTRY + 1;
+
+	while (count < cpu->stack.count && cpu->stack.levels[count].type == TG_ACT_SYSCALL)
+		count++;
+	tg_stack_pop(cpu, count, time, true);
+	cpu->stack.levels[TG_ENTRY].carries = 0;
+
+	struct tg_frame *frame =
+		&tg_stack_push(cpu, enters ? TG_ACT_GUEST : TG_ACT_VM_EXIT, -1, time)->frame;
+
+	frame->is_guest = enters;
+	frame->in_call = false;
+	frame->name = enters ? NULL : event->exit_reason;
 }

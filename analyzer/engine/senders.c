@@ -1,6 +1,6 @@
-#include "analyzer/engine/senders.h"
 
-#include "analyzer/driver/pass.h"
+/* Joins what runs on a CPU to whoever queued it, on any CPU. */
+#include "analyzer/engine/state.h"
 
 /* Cancelled timers never run, so past this many the oldest entry goes, and its sender is unknown.
  */
@@ -13,12 +13,13 @@ struct tg_queued {
 	struct tg_queue_key key;
 	const struct tg_name *function;
 	int64_t time;
+	int64_t expires; /* of an hrtimer */
 	struct tg_sender sender;
 };
 
-void tg_senders_clear(struct tg_senders *senders)
+void tg_senders_clear(struct tg_engine *engine)
 {
-	TG_HASH_RELEASE(senders->queued, free);
+	TG_HASH_RELEASE(engine->queued, free);
 }
 
 static unsigned int hash_of(const struct tg_queue_key *key)
@@ -28,17 +29,17 @@ static unsigned int hash_of(const struct tg_queue_key *key)
 	return (unsigned int)(mixed * UINT64_C(0x9e3779b97f4a7c15) >> 32);
 }
 
-static struct tg_queued *find(const struct tg_senders *senders, const struct tg_queue_key *key)
+static struct tg_queued *find(const struct tg_engine *engine, const struct tg_queue_key *key)
 {
 	struct tg_queued *queued;
 
-	HASH_FIND_BYHASHVALUE(hh, senders->queued, key, sizeof(*key), hash_of(key), queued);
+	HASH_FIND_BYHASHVALUE(hh, engine->queued, key, sizeof(*key), hash_of(key), queued);
 	return queued;
 }
 
-static void drop(struct tg_senders *senders, struct tg_queued *queued)
+static void drop(struct tg_engine *engine, struct tg_queued *queued)
 {
-	HASH_DELETE(hh, senders->queued, queued);
+	HASH_DELETE(hh, engine->queued, queued);
 	free(queued);
 }
 
@@ -58,71 +59,83 @@ static bool implies_interrupt(const struct tg_cpu *cpu, const struct tg_event *e
 {
 	return cpu->task == cpu->idle ||
 	       (event->type == TG_EVENT_QUEUE && event->activity.type == TG_ACT_SOFTIRQ &&
-		tg_top(cpu)->type >= TG_ACT_STINT);
+		tg_top(cpu)->type >= TG_ACT_ON_CPU);
 }
 
-static struct tg_sender current_sender(const struct tg_cpu *cpu, const struct tg_event *event)
+struct tg_sender tg_current_sender(const struct tg_cpu *cpu, const struct tg_event *event)
 {
-	const struct tg_process *process = cpu->task->process;
-	const struct tg_episode *episode = tg_top_episode(cpu);
-	bool in_handler = tg_frame_traits[tg_top(cpu)->type].level > TG_CONTEXT_TASK;
+	const struct tg_thread *thread = &cpu->task->thread;
+	const struct tg_frame *frame = tg_top_frame(cpu);
+	bool in_handler = tg_traits[tg_top(cpu)->type].context > TG_CONTEXT_TASK;
 	bool in_interrupt = event->context == TG_CONTEXT_UNKNOWN ?
 				    in_handler || implies_interrupt(cpu, event) :
 				    event->context > TG_CONTEXT_TASK;
-	struct tg_sender sender = { .known = true, .direct = { cpu->id, TG_NO_PID } };
+	struct tg_sender sender = { .known = true, .direct = { cpu->info.id, TG_NO_PID } };
 
 	if (!in_interrupt) {
-		sender.direct.pid = process->pid;
-		sender.direct.comm = event->comm ? event->comm : process->comm;
+		sender.direct.pid = thread->pid;
+		sender.direct.thread = thread->serial;
+		sender.direct.comm = event->comm ? event->comm : thread->comm;
 	}
-	if (tg_top(cpu)->type >= TG_ACT_STINT || in_handler != in_interrupt)
+	if (tg_top(cpu)->type >= TG_ACT_ON_CPU || in_handler != in_interrupt)
 		return sender;
 
-	sender.direct.within_kind = episode->kind;
-	sender.direct.within = episode->name;
-	if (episode->sender.known) {
+	sender.direct.within_kind = frame->kind;
+	sender.direct.within = frame->name;
+	if (frame->sender.known) {
 		sender.has_origin = true;
-		sender.origin = episode->sender.has_origin ? episode->sender.origin :
-							     episode->sender.direct;
+		sender.origin =
+			frame->sender.has_origin ? frame->sender.origin : frame->sender.direct;
 	}
 	return sender;
+}
+
+static void await_stack(struct tg_cpu *cpu, struct tg_queue_key key)
+{
+	if (cpu->queued_record != cpu->info.records)
+		cpu->queued_count = 0;
+	cpu->queued_record = cpu->info.records;
+	if (cpu->queued_count < TG_QUEUED_KEYS)
+		cpu->queued[cpu->queued_count++] = key;
+}
+
+void tg_senders_note_wake(struct tg_cpu *cpu, int32_t pid)
+{
+	await_stack(cpu, (struct tg_queue_key){ (uint64_t)pid, TG_ACT_ON_CPU });
 }
 
 static void enqueue(struct tg_cpu *cpu, struct tg_queue_key key, const struct tg_name *function,
 		    const struct tg_event *event, int64_t time)
 {
-	struct tg_senders *senders = &cpu->pass->senders;
-	struct tg_queued *queued = find(senders, &key);
+	struct tg_engine *engine = cpu->engine;
+	struct tg_queued *queued = find(engine, &key);
 
-	if (!queued && HASH_COUNT(senders->queued) == MAX_QUEUED)
-		drop(senders, senders->queued);
+	if (!queued && HASH_COUNT(engine->queued) == MAX_QUEUED)
+		drop(engine, engine->queued);
 	if (!queued) {
 		queued = tg_alloc(1, sizeof(*queued));
 		queued->key = key;
-		HASH_ADD_BYHASHVALUE(hh, senders->queued, key, sizeof(key), hash_of(&key), queued);
+		HASH_ADD_BYHASHVALUE(hh, engine->queued, key, sizeof(key), hash_of(&key), queued);
 	}
 	/* arm64 logs an irq_work twice, and the second time without its callback. */
 	if (key.activity != TG_ACT_IRQ_WORK || !queued->function ||
 	    (function && strcmp(function->text, "irq_work") != 0))
 		queued->function = function;
 	queued->time = time;
-	queued->sender = current_sender(cpu, event);
-
-	if (cpu->queued_record != cpu->records)
-		cpu->queued_count = 0;
-	cpu->queued_record = cpu->records;
-	if (cpu->queued_count < TG_QUEUED_KEYS)
-		cpu->queued[cpu->queued_count++] = key;
+	queued->sender = tg_current_sender(cpu, event);
+	queued->expires = event->activity.timer_ns;
+	await_stack(cpu, key);
 }
 
 static void enqueue_activity(struct tg_cpu *cpu, const struct tg_event *event, int64_t time)
 {
 	const struct tg_activity_fields *activity = &event->activity;
-	const struct tg_pass *pass = cpu->pass;
 
-	cpu->pass->senders.has_calls |= activity->type == TG_ACT_CALL;
+	if (activity->type == TG_ACT_HRTIMER)
+		tg_wakeup_note_alarm(cpu, event);
+	cpu->engine->has_calls |= activity->type == TG_ACT_CALL;
 	if (!tg_is_hardirq_entry(activity->type)) {
-		int where = activity->type == TG_ACT_SOFTIRQ ? cpu->id : activity->cpu;
+		int where = activity->type == TG_ACT_SOFTIRQ ? cpu->info.id : activity->cpu;
 
 		enqueue(cpu, key_of(activity->type, activity->object, activity->name, where),
 			activity->name, event, time);
@@ -131,29 +144,45 @@ static void enqueue_activity(struct tg_cpu *cpu, const struct tg_event *event, i
 	for (uint64_t mask = activity->cpu_mask; mask; mask &= mask - 1) {
 		int victim = activity->cpu + __builtin_ctzll(mask);
 
-		if (victim < TG_MAX_CPUS && tg_pass_cpu(pass, victim) &&
-		    tg_pass_cpu(pass, victim)->watch)
+		if (victim < TG_MAX_CPUS)
 			enqueue(cpu, key_of(activity->type, 0, NULL, victim), activity->name, event,
 				time);
 	}
 }
 
+const struct tg_name *tg_intern_stack(struct tg_engine *engine, const struct tg_event *event)
+{
+	if (!event->text_length || tg_names_size(engine->names) > MAX_NAME_BYTES)
+		return NULL;
+	return tg_names_intern(engine->names, event->text, event->text_length);
+}
+
+static struct tg_sender *find_sender(struct tg_engine *engine, const struct tg_queue_key *key)
+{
+	if (key->activity == TG_ACT_ON_CPU) {
+		const struct tg_task *task = tg_task_find(engine, (int32_t)key->object);
+
+		return task ? tg_wakeup_waker(task) : NULL;
+	}
+
+	struct tg_queued *queued = find(engine, key);
+
+	return queued ? &queued->sender : NULL;
+}
+
 static void attach_stack(struct tg_cpu *cpu, const struct tg_event *event)
 {
-	struct tg_names *names = cpu->pass->roles->names;
-	bool follows = cpu->queued_record == cpu->records - tg_event_is_record(event);
-
-	if (!follows || !cpu->queued_count || !event->text_length ||
-	    tg_names_size(names) > MAX_NAME_BYTES)
+	if (cpu->queued_record != cpu->info.records - tg_event_is_record(event) ||
+	    !cpu->queued_count)
 		return;
 
-	const struct tg_name *path = tg_names_intern(names, event->text, event->text_length);
+	const struct tg_name *path = tg_intern_stack(cpu->engine, event);
 
-	for (int i = 0; i < cpu->queued_count; i++) {
-		struct tg_queued *queued = find(&cpu->pass->senders, &cpu->queued[i]);
+	for (int i = 0; path && i < cpu->queued_count; i++) {
+		struct tg_sender *sender = find_sender(cpu->engine, &cpu->queued[i]);
 
-		if (queued && queued->sender.direct.cpu == cpu->id)
-			queued->sender.direct.path = path;
+		if (sender && sender->known && sender->direct.cpu == cpu->info.id)
+			sender->direct.path = path;
 	}
 }
 
@@ -161,10 +190,7 @@ void tg_senders_feed(struct tg_cpu *cpu, const struct tg_event *event, int64_t t
 {
 	if (event->type == TG_EVENT_QUEUE)
 		enqueue_activity(cpu, event, time);
-	else if (event->type == TG_EVENT_WAKING && event->task.pid > 0)
-		enqueue(cpu, key_of(TG_ACT_STINT, (uint64_t)event->task.pid, NULL, 0), NULL, event,
-			time);
-	else if (event->type == TG_EVENT_STACK)
+	else
 		attach_stack(cpu, event);
 }
 
@@ -178,46 +204,48 @@ static bool explains(const struct tg_queued *queued, const struct tg_begin *begi
 		queued->function == begin->name);
 }
 
-void tg_senders_claim(struct tg_cpu *cpu, const struct tg_begin *begin, struct tg_episode *episode)
+void tg_senders_claim(struct tg_cpu *cpu, const struct tg_begin *begin,
+		      const struct tg_event *event, struct tg_frame *frame)
 {
-	struct tg_senders *senders = &cpu->pass->senders;
+	struct tg_engine *engine = cpu->engine;
 
-	if (!senders->queued && !episode->sender.known)
-		return;
+	struct tg_queue_key key = key_of(begin->type, begin->object, begin->name, cpu->info.id);
+	struct tg_queued *queued = find(engine, &key);
 
-	struct tg_queue_key key = key_of(begin->type, begin->object, begin->name, cpu->id);
-	struct tg_queued *queued = find(senders, &key);
-
-	if (queued && explains(queued, begin, cpu->charged_until)) {
-		episode->sender = queued->sender;
-		episode->sent_time = queued->time;
+	if (queued && explains(queued, begin, cpu->clock)) {
+		frame->sender = queued->sender;
+		frame->sent_time = queued->time;
 		if (begin->type == TG_ACT_IRQ_WORK && queued->function)
-			episode->name = queued->function;
+			frame->name = queued->function;
 	} else if (begin->type != TG_ACT_IRQ_WORK_ITEM &&
-		   (begin->type != TG_ACT_CALL || (senders->has_calls && begin->object))) {
-		/* Whoever sent an IPI queued its first load, but other carriers serve anyone. */
-		episode->sender.known = false;
+		   (begin->type != TG_ACT_CALL || (engine->has_calls && begin->object))) {
+		/* Whoever sent an IPI queued its first callback, but other handlers serve anyone.
+		 */
+		frame->sender.known = false;
 	}
+	if (begin->type == TG_ACT_HRTIMER && event->type == TG_EVENT_BEGIN)
+		tg_wakeup_note_timer(cpu, event, frame->sender.known ? queued->expires : TG_UNKNOWN,
+				     frame->sent_time, cpu->clock);
 	if (queued)
-		drop(senders, queued);
+		drop(engine, queued);
 }
 
-/* Reads the syscall or handler off the stack, and cuts away the tracer and all beyond that. */
-static void read_path(struct tg_actor *actor, struct tg_roles *roles)
+void tg_engine_read_stack(struct tg_engine *engine, struct tg_actor *actor)
 {
+	struct tg_symbols *symbols = engine->symbols;
 	TG_FREE char *frames = tg_strdup(actor->path->text);
 	TG_FREE char *kept = NULL;
 	const struct tg_name *inner = NULL;
 
 	for (char *rest = frames; rest;) {
-		const struct tg_name *function = tg_names_get(roles->names, strsep(&rest, " "));
-		struct tg_role role = tg_role_of(roles, function);
-		bool is_cause = role.type == TG_ROLE_CAUSE;
+		const struct tg_name *function = tg_names_get(symbols->names, strsep(&rest, " "));
+		struct tg_symbol symbol = tg_symbol_of(symbols, function);
+		bool is_cause = symbol.class == TG_SYM_CAUSE;
 
-		if (role.type == TG_ROLE_TRACING || (!kept && role.type == TG_ROLE_WAY))
+		if (symbol.class == TG_SYM_TRACING || (!kept && symbol.class == TG_SYM_ENTRY_CODE))
 			continue;
-		if (role.type == TG_ROLE_DISPATCHER && inner) {
-			role.cause = inner;
+		if (symbol.class == TG_SYM_DISPATCHER && inner) {
+			symbol.cause = inner;
 		} else {
 			tg_concat(&kept, "%s%s", kept ? " " : "", function->text);
 			inner = function;
@@ -225,46 +253,23 @@ static void read_path(struct tg_actor *actor, struct tg_roles *roles)
 				continue;
 		}
 
-		const struct tg_frame_traits *traits = &tg_frame_traits[role.activity];
+		const struct tg_traits *traits = &tg_traits[symbol.activity];
 
 		/* Text without flags shows only here that the task was a bystander. */
-		if (traits->level > TG_CONTEXT_TASK && actor->pid != TG_NO_PID)
+		if (traits->context > TG_CONTEXT_TASK && actor->pid != TG_NO_PID)
 			*actor = (struct tg_actor){ actor->cpu, TG_NO_PID, .path = actor->path };
 
-		bool is_own = (traits->level == TG_CONTEXT_TASK) == (actor->pid != TG_NO_PID);
+		bool is_own = (traits->context == TG_CONTEXT_TASK) == (actor->pid != TG_NO_PID);
 
-		if (!actor->within && is_own && role.cause) {
-			struct tg_role load = tg_role_of(roles, role.cause);
-			bool is_tick = load.type == TG_ROLE_LOAD && load.cause != role.cause;
+		if (!actor->within && is_own && symbol.cause) {
+			struct tg_symbol callback = tg_symbol_of(symbols, symbol.cause);
+			bool is_tick =
+				callback.class == TG_SYM_CALLBACK && callback.cause != symbol.cause;
 
 			actor->within_kind = is_tick ? TG_KIND_TICK : traits->kind;
-			actor->within = is_tick ? load.cause : role.cause;
+			actor->within = is_tick ? callback.cause : symbol.cause;
 		}
 		break;
 	}
-	actor->path = tg_names_get(roles->names, kept);
-}
-
-static void complete_actor(struct tg_actor *actor, struct tg_roles *roles,
-			   const struct tg_tasks *tasks)
-{
-	const struct tg_process *process =
-		actor->pid > 0 ? tg_process_find(tasks, actor->pid) : NULL;
-
-	if (process && process->comm)
-		actor->comm = process->comm;
-	if (actor->path)
-		read_path(actor, roles);
-}
-
-void tg_sender_complete(struct tg_sender *sender, struct tg_roles *roles,
-			const struct tg_tasks *tasks)
-{
-	if (!sender->known) {
-		*sender = (struct tg_sender){};
-		return;
-	}
-	complete_actor(&sender->direct, roles, tasks);
-	if (sender->has_origin)
-		complete_actor(&sender->origin, roles, tasks);
+	actor->path = tg_names_get(symbols->names, kept);
 }

@@ -1,109 +1,68 @@
-/* The frames of a CPU, and the rule that time goes to the innermost. */
-#include "analyzer/account/watch.h"
-#include "analyzer/driver/pass.h"
+/* The levels of a CPU, whose frames go to the sinks as they end. */
+#include "analyzer/engine/state.h"
 
-#define IPIS                                                                             \
-	(TG_BIT(TG_ACT_RESCHEDULE) | TG_BIT(TG_ACT_CALL_IPI) | TG_BIT(TG_ACT_IRQ_WORK) | \
-	 TG_BIT(TG_ACT_VECTOR) | TG_BIT(TG_ACT_TIMER_IRQ) | TG_BIT(TG_ACT_CALL) |        \
-	 TG_BIT(TG_ACT_IRQ_WORK_ITEM))
-#define HARDIRQS (IPIS | TG_BIT(TG_ACT_ANY_IPI) | TG_BIT(TG_ACT_IRQ) | TG_BIT(TG_ACT_HRTIMER))
-#define ENTRIES                                                                              \
-	(HARDIRQS | TG_BIT(TG_ACT_HARDIRQ) | TG_BIT(TG_ACT_SYSCALL) | TG_BIT(TG_ACT_FAULT) | \
-	 TG_BIT(TG_ACT_SOFTIRQ) | TG_BIT(TG_ACT_TIMER) | TG_BIT(TG_ACT_WORK) |               \
-	 TG_BIT(TG_ACT_THREAD))
-
-const struct tg_frame_traits tg_frame_traits[TG_FRAME_TYPES] = {
-	[TG_ACT_STINT] = { TG_KIND_TASK, TG_CONTEXT_TASK },
-	[TG_ACT_VISIT] = { TG_KIND_OTHER, TG_CONTEXT_TASK, ENTRIES },
-	[TG_ACT_SYSCALL] = { TG_KIND_SYSCALL, TG_CONTEXT_TASK },
-	[TG_ACT_FAULT] = { TG_KIND_FAULT, TG_CONTEXT_TASK },
-	[TG_ACT_THREAD] = { TG_KIND_TASK, TG_CONTEXT_TASK },
-	[TG_ACT_WORK] = { TG_KIND_WORK, TG_CONTEXT_TASK, .is_load = true },
-	[TG_ACT_SOFTIRQ] = { TG_KIND_SOFTIRQ, TG_CONTEXT_SOFTIRQ,
-			     TG_BIT(TG_ACT_TIMER) | TG_BIT(TG_ACT_HRTIMER) },
-	[TG_ACT_TIMER] = { TG_KIND_TIMER, TG_CONTEXT_SOFTIRQ, .is_load = true },
-	[TG_ACT_HARDIRQ] = { TG_KIND_OTHER, TG_CONTEXT_HARDIRQ, HARDIRQS },
-	[TG_ACT_IRQ] = { TG_KIND_IRQ, TG_CONTEXT_HARDIRQ },
-	[TG_ACT_VECTOR] = { TG_KIND_IRQ, TG_CONTEXT_HARDIRQ },
-	[TG_ACT_TIMER_IRQ] = { TG_KIND_TIMER, TG_CONTEXT_HARDIRQ, TG_BIT(TG_ACT_HRTIMER) },
-	[TG_ACT_HRTIMER] = { TG_KIND_TIMER, TG_CONTEXT_HARDIRQ, .is_load = true },
-	[TG_ACT_ANY_IPI] = { TG_KIND_IPI, TG_CONTEXT_HARDIRQ, IPIS },
-	[TG_ACT_RESCHEDULE] = { TG_KIND_IPI, TG_CONTEXT_HARDIRQ },
-	[TG_ACT_CALL_IPI] = { TG_KIND_IPI, TG_CONTEXT_HARDIRQ,
-			      TG_BIT(TG_ACT_CALL) | TG_BIT(TG_ACT_IRQ_WORK_ITEM) },
-	[TG_ACT_CALL] = { TG_KIND_IPI, TG_CONTEXT_HARDIRQ, .is_load = true },
-	[TG_ACT_IRQ_WORK] = { TG_KIND_IRQ_WORK, TG_CONTEXT_HARDIRQ, TG_BIT(TG_ACT_IRQ_WORK_ITEM) },
-	[TG_ACT_IRQ_WORK_ITEM] = { TG_KIND_IRQ_WORK, TG_CONTEXT_HARDIRQ, .is_load = true },
-	[TG_ACT_NMI] = { TG_KIND_NMI, TG_CONTEXT_NMI },
-	[TG_ACT_STALL] = { TG_KIND_HIDDEN, TG_CONTEXT_NMI },
-};
-
-void tg_stack_charge(struct tg_cpu *cpu, int64_t time)
+static void start_frame(struct tg_cpu *cpu, struct tg_level *level, int depth)
 {
-	if (time <= cpu->charged_until)
-		return;
-	if (cpu->watch && cpu->stack.count)
-		tg_watch_charge(cpu->watch, tg_top_episode(cpu),
-				(struct tg_span){ cpu->charged_until, time });
-	cpu->charged_until = time;
+	struct tg_frame *frame = &level->frame;
+	const struct tg_thread *thread = &cpu->task->thread;
+
+	/* Clearing the sender too would take longer than all the rest. */
+	memset(frame, 0, offsetof(struct tg_frame, sender.direct));
+	level->carries = tg_traits[level->type].carries;
+	frame->kind = tg_traits[level->type].kind;
+	frame->begin = frame->span.start = cpu->clock;
+	frame->serial = ++cpu->engine->frames;
+	frame->pid = thread->pid;
+	frame->thread = thread->serial;
+	frame->prio = (int16_t)thread->prio;
+	frame->cpu = frame->first_cpu = (int16_t)cpu->info.id;
+	frame->depth = (uint8_t)depth;
+	frame->begin_seen = true;
+	frame->in_gap = cpu->mode == TG_IN_USER;
+	frame->in_call = depth > TG_ENTRY && tg_is_own_call(cpu->stack.levels[TG_ENTRY].frame.kind);
 }
 
-static bool target_is_in_own_call(const struct tg_cpu *cpu)
-{
-	const struct tg_stack *stack =
-		cpu->parked && cpu->parked->count ? cpu->parked : &cpu->stack;
-
-	return stack->count > TG_VISIT && tg_is_own_call(stack->frames[TG_VISIT].episode.kind);
-}
-
-static void start_episode(struct tg_cpu *cpu, struct tg_episode *episode, int type)
-{
-	/* Field by field, because clearing the sender would take longer than all the rest. */
-	episode->kind = tg_frame_traits[type].kind;
-	episode->carries = tg_frame_traits[type].carries;
-	episode->name = NULL;
-	episode->process = NULL;
-	episode->begin = cpu->charged_until;
-	episode->charged = 0;
-	episode->serial = ++cpu->pass->episodes;
-	episode->site = 0;
-	episode->begin_seen = true;
-	episode->end_seen = episode->displaces = episode->outranks = episode->sender.known = false;
-	episode->own = cpu->watch && cpu->watch->pid == cpu->task->process->pid;
-	episode->nested = target_is_in_own_call(cpu);
-}
-
-struct tg_frame *tg_stack_push(struct tg_cpu *cpu, int type, int owner, int64_t time)
+struct tg_level *tg_stack_push(struct tg_cpu *cpu, int type, int owner, int64_t time)
 {
 	struct tg_stack *stack = &cpu->stack;
 
-	if (stack->count == TG_MAX_FRAMES) {
+	if (stack->count == TG_MAX_DEPTH) {
 		tg_stack_pop(cpu, stack->count - 1, time, false);
 		owner = -1;
 	}
-	tg_stack_charge(cpu, time);
+	tg_stack_advance(cpu, time);
 
-	struct tg_frame *frame = &stack->frames[stack->count];
+	struct tg_level *level = &stack->levels[stack->count];
 
-	frame->type = (uint8_t)type;
-	frame->ends_with = TG_FRAME_TYPES;
-	frame->signs = frame->depth = 0;
-	frame->context = TG_CONTEXT_UNKNOWN;
-	frame->owner = (uint8_t)(owner < 0 ? stack->count : owner);
+	level->type = (uint8_t)type;
+	level->ends_with = TG_ACT_TYPES;
+	level->signs = level->depth = 0;
+	level->context = TG_CONTEXT_UNKNOWN;
+	level->owner = (uint8_t)(owner < 0 ? stack->count : owner);
 	if (owner < 0)
-		start_episode(cpu, &frame->episode, type);
+		start_frame(cpu, level, stack->count ? tg_top_frame(cpu)->depth + 1 : 0);
 	stack->count++;
-	return frame;
+	return level;
 }
 
-static void close_episode(struct tg_cpu *cpu, struct tg_episode *episode)
+static void hand_out(struct tg_cpu *cpu, struct tg_frame *frame)
 {
-	if (episode != &cpu->stack.frames[TG_STINT].episode && episode->begin_seen &&
-	    tg_is_interruption(episode->kind, episode->name) &&
-	    tg_span_has(cpu->pass->selected, episode->begin))
-		cpu->task->interruptions++;
-	if (cpu->watch)
-		tg_watch_close(cpu->watch, episode, cpu->charged_until);
+	struct tg_task *task = cpu->task;
+
+	if (cpu->info.senders_only)
+		return;
+	frame->span.end = cpu->clock;
+	frame->entered = cpu->stack.levels[TG_ENTRY].frame.span.start;
+	frame->in_startup = task->is_starting || task->is_exiting;
+	frame->is_unexplained = cpu->info.edges == TG_EDGES_NONE && frame->kind == TG_KIND_OTHER;
+	frame->is_folded = frame->depth > TG_ENTRY && frame->kind == TG_KIND_OTHER &&
+			   !frame->name && !frame->is_guest;
+	if (frame->depth == TG_ON_CPU && frame->kind == TG_KIND_TASK)
+		frame->name = task->thread.comm;
+	if (tg_is_own_call(frame->kind) && frame->span.end - frame->span.start > TG_EVENT_SILENCE)
+		cpu->long_call = frame->span;
+	tg_notify(cpu->engine, on_frame, &task->thread, frame);
+	tg_history_add(cpu, frame);
 }
 
 void tg_stack_pop(struct tg_cpu *cpu, int count, int64_t time, bool end_seen)
@@ -111,29 +70,73 @@ void tg_stack_pop(struct tg_cpu *cpu, int count, int64_t time, bool end_seen)
 	struct tg_stack *stack = &cpu->stack;
 
 	if (stack->count > count)
-		tg_stack_charge(cpu, time);
+		tg_stack_advance(cpu, time);
 	for (; stack->count > count; stack->count--) {
-		struct tg_frame *frame = tg_top(cpu);
-		struct tg_episode *episode = tg_episode_of(cpu, frame);
+		struct tg_level *level = tg_top(cpu), *owner = tg_owner(cpu, level);
 
-		episode->end_seen |= end_seen;
+		owner->frame.end_seen |= end_seen;
+		owner->carries = 0;
 		cpu->unseen_ends += !end_seen;
-		episode->carries = 0;
-		if (episode == &frame->episode)
-			close_episode(cpu, episode);
+		if (owner == level)
+			hand_out(cpu, &level->frame);
 	}
 }
 
-int tg_stack_find(const struct tg_cpu *cpu, int type)
+void tg_stack_park(struct tg_cpu *cpu, int64_t time)
 {
-	int index = cpu->stack.count - 1;
+	struct tg_stack *stack = &cpu->stack;
+	struct tg_task *task = cpu->task;
 
-	while (index >= 0 && cpu->stack.frames[index].type != type)
-		index--;
-	return index;
+	tg_stack_advance(cpu, time);
+	task->parked_count = stack->count - TG_ENTRY;
+	if (task->parked_room < task->parked_count) {
+		task->parked_room = task->parked_count;
+		task->parked =
+			tg_realloc(task->parked, (size_t)task->parked_room, sizeof(*task->parked));
+	}
+	for (; stack->count > TG_ENTRY; stack->count--) {
+		struct tg_level *level = tg_top(cpu);
+
+		if (tg_owner(cpu, level) == level) {
+			level->frame.pauses = true;
+			hand_out(cpu, &level->frame);
+			level->frame.pauses = level->frame.names_period = false;
+		}
+		task->parked[stack->count - 1 - TG_ENTRY] = *level;
+	}
 }
 
-bool tg_frame_has_end(const struct tg_cpu *cpu, const struct tg_frame *frame)
+void tg_stack_unpark(struct tg_cpu *cpu)
 {
-	return frame->depth || (cpu->seen.ends & TG_BIT(frame->ends_with));
+	struct tg_task *task = cpu->task;
+
+	for (int i = 0; i < task->parked_count; i++) {
+		struct tg_level *level = &cpu->stack.levels[cpu->stack.count++];
+
+		*level = task->parked[i];
+		level->frame.span.start = cpu->clock;
+		level->frame.cpu = (int16_t)cpu->info.id;
+	}
+	task->parked_count = 0;
+}
+
+void tg_stack_drop_parked(struct tg_engine *engine, struct tg_task *task)
+{
+	for (; task->parked_count; task->parked_count--) {
+		struct tg_level *level = &task->parked[task->parked_count - 1];
+		struct tg_frame *frame = &level->frame;
+
+		if (level->owner != task->parked_count - 1 + TG_ENTRY ||
+		    engine->cpus[frame->cpu + 1]->info.senders_only)
+			continue;
+		frame->span.start = frame->span.end;
+		tg_notify(engine, on_frame, &task->thread, frame);
+	}
+}
+
+bool tg_level_has_end(struct tg_cpu *cpu, const struct tg_level *level)
+{
+	if (level->depth || level->type == TG_ACT_GUEST || level->type == TG_ACT_VM_EXIT)
+		return true;
+	return level->ends_with < TG_ACTIVITIES && tg_cpu_has(cpu, TG_HAS_ENDS(level->ends_with));
 }

@@ -28,13 +28,14 @@ static void note_blind_until(struct inquiry *inquiry, int64_t end)
 	found->spans[found->count - 1].end = end;
 }
 
-static void see_stretch(void *context, const struct tg_result *result, enum tg_state state,
-			struct tg_span span)
+static void see_stretch(void *context, const struct tg_result *result,
+			const struct tg_stretch *stretch)
 {
 	struct inquiry *inquiry = context;
+	struct tg_span span = stretch->span;
 
 	/* The loop sleeps only if it is stopped or frozen, which has no cause and is no stall. */
-	if (state == TG_STATE_UNKNOWN || state == TG_STATE_SLEEPING)
+	if (stretch->state == TG_STATE_SLEEPING)
 		return;
 	note_blind_until(inquiry, span.start);
 	if (span.end > inquiry->watched_until)
@@ -47,7 +48,7 @@ static void see_occurrence(void *context, const struct tg_result *result,
 	tg_join_occurrence(((struct inquiry *)context)->join, occurrence);
 }
 
-/* Whether a cause recurs, or outranked the loop, shows only in the whole trace. */
+/* Whether a cause recurs, and who a task was and why it ran, shows only in the whole trace. */
 static void adopt_traits(struct tg_spike_findings *findings)
 {
 	for (size_t i = 0; i < findings->cause_count; i++) {
@@ -58,7 +59,9 @@ static void adopt_traits(struct tg_spike_findings *findings)
 
 			if (whole->kind == cause->kind && whole->name == cause->name) {
 				cause->period = whole->period;
-				cause->outranked_target = whole->outranked_target;
+				cause->why = whole->why;
+				cause->tasks = whole->tasks;
+				cause->task_count = whole->task_count;
 			}
 		}
 	}

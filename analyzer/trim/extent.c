@@ -1,201 +1,346 @@
 #include "analyzer/trim/extent.h"
 
-#include "analyzer/driver/pass.h"
+#include "core/hash.h"
 
 /* Each link from a sender back to its first mover costs a reading, and a timer can rearm for ever.
  */
 #define MAX_LINKS 4
 
-struct search {
-	struct tg_extent *extent;
-	struct tg_replay *replay;
-	size_t max_senders;
-	/* The last record at which the target's gap began, or was found to have begun. */
-	uint64_t anchor;
+#define NO_SPAN ((struct tg_span){ TG_TIME_MAX, TG_UNKNOWN })
+
+#define for_each_followed(each, extent)                     \
+	for (struct tg_followed *each = (extent)->followed; \
+	     each < (extent)->followed + (extent)->followed_count; each++)
+
+struct tg_mark {
+	UT_hash_handle hh;
+	uint64_t key;
+	int links;
 };
 
-struct tg_error *tg_replay_run(struct tg_replay *replay, const struct tg_observer *observer,
-			       bool (*step)(void *context, const struct tg_event *event),
-			       void *context)
+static struct tg_mark *find_mark(const struct tg_extent *extent, uint64_t key)
 {
-	struct tg_source *source = replay->source;
-	struct tg_query query = TG_QUERY_DEFAULT;
-	TG_AUTO(tg_pass) *pass =
-		tg_pass_create(&source->input, &query, replay->plan, &replay->roles);
-	struct tg_batch batch;
+	struct tg_mark *mark;
 
-	query.observer = observer;
-	replay->pass = pass;
-	replay->watch = tg_pass_cpu(pass, replay->result->cpu)->watch;
-	replay->watch->observed = observer ? replay->result : NULL;
-	replay->watch->final_tasks = &pass->tasks;
-	replay->number = 0;
-	TG_TRY(tg_pass_start(pass, source));
-	do {
-		TG_TRY(source->next(source, &batch));
-		for (size_t i = 0; i < batch.count; i++) {
-			replay->number++;
-			if (!step(context, &batch.events[i]))
-				return NULL;
-		}
-	} while (batch.count);
-	tg_pass_finish(pass);
-	step(context, NULL);
-	return NULL;
+	HASH_FIND_BYHASHVALUE(hh, extent->marks, &key, sizeof(key), (unsigned int)key, mark);
+	return mark;
 }
 
-static bool is_marked(struct tg_mark *marks, int64_t a, int64_t b)
+int tg_extent_find(const struct tg_extent *extent, enum tg_mark_type type, uint64_t key)
 {
-	const int64_t key[2] = { a, b };
-	struct tg_mark *found;
+	const struct tg_mark *mark = find_mark(extent, tg_mix(tg_mix(0, key), type));
 
-	HASH_FIND_BYHASHVALUE(hh, marks, key, sizeof(key),
-			      (unsigned int)tg_mix((uint64_t)a, (uint64_t)b), found);
-	return found;
+	return mark ? mark->links : -1;
 }
 
-static void mark(struct tg_mark **marks, int64_t a, int64_t b)
+void tg_extent_mark(struct tg_extent *extent, enum tg_mark_type type, uint64_t key, int links)
 {
-	if (is_marked(*marks, a, b))
+	key = tg_mix(tg_mix(0, key), type);
+
+	struct tg_mark *mark = find_mark(extent, key);
+
+	extent->is_full |= HASH_COUNT(extent->marks) >= extent->limit;
+	if (mark ? mark->links <= links : extent->is_full)
 		return;
-
-	struct tg_mark *added = tg_alloc(1, sizeof(*added));
-
-	added->key[0] = a;
-	added->key[1] = b;
-	HASH_ADD_BYHASHVALUE(hh, *marks, key, sizeof(added->key),
-			     (unsigned int)tg_mix((uint64_t)a, (uint64_t)b), added);
+	if (!mark) {
+		mark = tg_alloc(1, sizeof(*mark));
+		mark->key = key;
+		HASH_ADD_BYHASHVALUE(hh, extent->marks, key, sizeof(key), (unsigned int)key, mark);
+	}
+	mark->links = links;
+	extent->has_grown = true;
 }
 
-bool tg_extent_has_sender(const struct tg_extent *extent, const struct tg_cpu *cpu,
-			  const struct tg_event *event)
+static uint64_t sender_key(int cpu, int64_t time)
 {
-	return (event->type == TG_EVENT_QUEUE || event->type == TG_EVENT_WAKING) &&
-	       is_marked(extent->senders, cpu->id, cpu->span.end);
+	return tg_mix(tg_mix(0, (uint64_t)time), (uint64_t)cpu);
 }
 
-bool tg_extent_has_episode(const struct tg_extent *extent, const struct tg_episode *episode)
+int tg_extent_find_sender(const struct tg_extent *extent, int cpu, int64_t time)
 {
-	return is_marked(extent->episodes, 0, (int64_t)episode->serial);
+	return tg_extent_find(extent, TG_MARK_SENDER, sender_key(cpu, time));
 }
 
-static void mark_sender(struct search *search, const struct tg_sender *sender, int64_t time)
+void tg_extent_mark_sender(struct tg_extent *extent, const struct tg_frame *frame, int links)
 {
-	if (sender->known && HASH_COUNT(search->extent->senders) < search->max_senders)
-		mark(&search->extent->senders, sender->direct.cpu, time);
+	if (frame->sender.known && links <= MAX_LINKS)
+		tg_extent_mark(extent, TG_MARK_SENDER,
+			       sender_key(frame->sender.direct.cpu, frame->sent_time), links);
 }
 
-static void note_occurrence(void *context, const struct tg_result *result,
-			    const struct tg_occurrence *occurrence)
+static bool touches(struct tg_span a, struct tg_span b)
 {
-	mark_sender(context, &occurrence->sender, occurrence->sent_time);
+	return a.start <= b.end && b.start <= a.end;
 }
 
-/* A marker is a place to start from. An inferred gap needs the whole visit before it. */
-static void move_start(struct search *search, bool new_gap, bool new_task, bool left)
+static void widen(struct tg_extent *extent, struct tg_span *span, struct tg_span other)
 {
-	struct tg_extent *extent = search->extent;
-	const struct tg_watch *watch = search->replay->watch;
-	const struct tg_cpu *cpu = watch->cpu;
-	uint64_t number = search->replay->number;
-	bool runs = watch->pid == TG_WHOLE_CPU || watch->presence == TG_RUNNING;
+	extent->has_grown |= other.start < span->start || other.end > span->end;
+	span->start = other.start < span->start ? other.start : span->start;
+	span->end = other.end > span->end ? other.end : span->end;
+}
 
-	if (left)
-		extent->pause = number;
-	if (new_task && !runs)
-		extent->resume = number;
-	if (!runs && watch->presence == TG_ABSENT) {
-		extent->first = search->anchor = number;
-	} else if (runs && new_gap) {
-		bool at_marker = tg_cpu_has_markers(cpu) && cpu->mode == TG_IN_USER &&
-				 cpu->gap_start == cpu->span.end;
+bool tg_extent_follows(const struct tg_extent *extent, int32_t pid, int64_t time)
+{
+	for_each_followed(followed, extent)
+		if (followed->pid == pid &&
+		    touches(followed->reach, (struct tg_span){ time, time }))
+			return true;
+	return false;
+}
 
-		extent->first = at_marker ? number : search->anchor;
-		search->anchor = number;
+static void add_range(struct tg_extent *extent, int cpu, struct tg_span span)
+{
+	struct tg_ranges *ranges = &extent->new_ranges[cpu + 1];
+
+	extent->is_full |= extent->range_count >= extent->limit;
+	if (span.end < span.start || extent->is_full)
+		return;
+	*tg_append(ranges->spans, ranges->count) = span;
+	extent->range_count++;
+	extent->was_told = true;
+}
+
+static void add_point(struct tg_extent *extent, int cpu, int64_t time)
+{
+	add_range(extent, cpu, (struct tg_span){ time, time });
+}
+
+static struct tg_extent *extent_of(struct tg_sink *sink)
+{
+	return (struct tg_extent *)sink;
+}
+
+/* Without a target, all that runs on the CPU counts. */
+static bool counts(const struct tg_extent *extent, const struct tg_thread *thread, int cpu)
+{
+	const struct tg_result *result = extent->result;
+
+	return (result->pid == TG_NO_PID || result->pid == thread->pid) &&
+	       (extent->on_all_cpus || cpu == result->cpu);
+}
+
+static void note_state(struct tg_extent *extent, const struct tg_thread *thread,
+		       struct tg_span span)
+{
+	for_each_followed(followed, extent) {
+		if (followed->pid == thread->pid && touches(followed->wanted, span)) {
+			widen(extent, &followed->reach, span);
+			extent->was_told = true;
+		}
 	}
 }
 
-static bool find_ends(void *context, const struct tg_event *event)
+static void on_thread(struct tg_sink *sink, struct tg_thread *thread)
 {
-	struct search *search = context;
-	struct tg_extent *extent = search->extent;
-	struct tg_replay *replay = search->replay;
-
-	if (!event) {
-		extent->tasks = replay->pass->tasks;
-		replay->pass->tasks = (struct tg_tasks){};
-		return false;
-	}
-
-	const struct tg_watch *watch = replay->watch;
-	const struct tg_cpu *cpu = watch->cpu;
-	const struct tg_task *task = cpu->task;
-	struct tg_span window = replay->result->window;
-	int64_t gap_start = cpu->gap_start;
-	bool was_in_gap = cpu->mode == TG_IN_USER, was_running = watch->presence == TG_RUNNING;
-
-	tg_pass_feed(replay->pass, event);
-	if (event->cpu != cpu->id || event->type >= TG_EVENT_LOST || window.start == TG_UNKNOWN ||
-	    extent->last != UINT64_MAX)
-		return true;
-
-	bool new_gap = cpu->gap_start != gap_start, new_task = cpu->task != task;
-	bool left = was_running && watch->presence != TG_RUNNING;
-
-	if (cpu->span.end < window.start) {
-		move_start(search, new_gap, new_task, left);
-		if (event->type == TG_EVENT_TICK_STOP)
-			extent->tick_stop = replay->number;
-		if (event->type == TG_EVENT_SWITCH && left)
-			extent->departure = watch->result.real_time ? replay->number : 0;
-	} else if (cpu->span.end > window.end && (new_gap || new_task || !watch->target.fixed_end ||
-						  (was_in_gap && cpu->mode != TG_IN_USER))) {
-		extent->last = replay->number;
-	}
-	return true;
+	for_each_followed(followed, extent_of(sink))
+		thread->wants_obstacles |= followed->pid == thread->pid;
 }
 
-/* Notes what each sender was doing, and who had set that off. */
-static bool follow_senders(void *context, const struct tg_event *event)
+static void on_interval(struct tg_sink *sink, struct tg_thread *thread,
+			const struct tg_thread_interval *interval)
 {
-	struct search *search = context;
-	struct tg_extent *extent = search->extent;
+	struct tg_extent *extent = extent_of(sink);
+	struct tg_span span = interval->span;
+	int cpu = interval->cpu->id;
 
-	if (!event || search->replay->number > extent->last)
-		return false;
-	tg_pass_feed(search->replay->pass, event);
-
-	const struct tg_cpu *cpu = tg_pass_cpu(search->replay->pass, event->cpu);
-
-	if (!cpu || !tg_extent_has_sender(extent, cpu, event) || tg_top(cpu)->type >= TG_ACT_STINT)
-		return true;
-	for (int i = 0; i < cpu->stack.count; i++)
-		if (HASH_COUNT(extent->episodes) < search->max_senders)
-			mark(&extent->episodes, 0,
-			     (int64_t)tg_episode_of(cpu, &cpu->stack.frames[i])->serial);
-	mark_sender(search, &tg_top_episode(cpu)->sender, tg_top_episode(cpu)->sent_time);
-	return true;
+	note_state(extent, thread, span);
+	if (!counts(extent, thread, cpu) || !touches(span, extent->window))
+		return;
+	if (interval->state == TG_STATE_PREEMPTED)
+		add_range(extent, cpu, tg_span_clip(span, extent->window));
+	/* The report says for how long the trace goes on without the target. */
+	if (interval->state == TG_STATE_PREEMPTED && extent->open_end &&
+	    span.end > extent->window.end)
+		add_point(extent, cpu, interval->cpu->span.end);
+	if (interval->state == TG_STATE_USER && span.start <= extent->window.start)
+		add_point(extent, cpu, span.start);
+	if (interval->state == TG_STATE_USER && span.end >= extent->window.end)
+		add_point(extent, cpu, span.end);
 }
 
-struct tg_error *tg_extent_find(struct tg_extent *extent, struct tg_replay *replay,
-				size_t max_senders)
+/* Until it shows again, whatever ran there may have been in its way. */
+static void end_absence(struct tg_extent *extent, int64_t time)
 {
-	struct search search = { extent, replay, max_senders };
-	const struct tg_observer observer = { &search, .occurrence = note_occurrence };
-	unsigned int followed = 0;
+	struct tg_span span = { extent->vanished_at, time };
 
-	extent->last = UINT64_MAX;
-	TG_TRY(tg_replay_run(replay, &observer, find_ends, &search));
-	for (int link = 0; link < MAX_LINKS && followed < HASH_COUNT(extent->senders); link++) {
-		followed = HASH_COUNT(extent->senders);
-		TG_TRY(tg_replay_run(replay, NULL, follow_senders, &search));
+	if (extent->vanished_at != TG_UNKNOWN && touches(span, extent->window)) {
+		add_point(extent, extent->vanished_from, span.start);
+		add_range(extent, extent->vanished_from, tg_span_clip(span, extent->window));
 	}
-	return NULL;
+	extent->vanished_at = TG_UNKNOWN;
+}
+
+static void on_frame(struct tg_sink *sink, struct tg_thread *thread, const struct tg_frame *frame)
+{
+	struct tg_extent *extent = extent_of(sink);
+	struct tg_span life = { frame->begin, frame->span.end };
+
+	if (!frame->depth || tg_is_own_call(frame->kind))
+		note_state(extent, thread, life);
+	if (!counts(extent, thread, frame->cpu))
+		return;
+	if (frame->depth && touches(life, extent->window)) {
+		tg_extent_mark_sender(extent, frame, 0);
+		extent->was_told = true;
+	}
+	if (frame->depth)
+		return;
+	if (thread->pid != extent->result->pid && touches(life, extent->window))
+		tg_extent_mark_sender(extent, frame, 0);
+	end_absence(extent, life.start);
+	add_range(extent, frame->cpu, tg_span_clip(life, extent->window));
+	if (!frame->end_seen) {
+		extent->vanished_from = frame->cpu;
+		extent->vanished_at = life.end;
+	}
+}
+
+static void on_obstacle(struct tg_sink *sink, struct tg_thread *thread,
+			const struct tg_frame *frame)
+{
+	struct tg_extent *extent = extent_of(sink);
+	bool is_wanted = counts(extent, thread, frame->cpu) && touches(frame->span, extent->window);
+
+	if (is_wanted)
+		tg_extent_mark_sender(extent, frame, 0);
+	for_each_followed(followed, extent)
+		is_wanted |= followed->pid == thread->pid && followed->was_preempted &&
+			     touches(frame->span, followed->reach);
+	if (is_wanted && !frame->depth)
+		tg_extent_mark(extent, TG_MARK_FRAME, tg_frame_id(frame), 0);
+}
+
+static void on_wait(struct tg_sink *sink, struct tg_thread *thread,
+		    const struct tg_ended_wait *ended)
+{
+	struct tg_extent *extent = extent_of(sink);
+	const struct tg_wait *wait = &ended->wait;
+
+	note_state(extent, thread, wait->longest);
+	for_each_followed(link, extent) {
+		if (link->waiter == thread->pid && wait->link_count &&
+		    link->pid == wait->chain->actor.pid && touches(link->during, wait->longest)) {
+			widen(extent, &link->wanted, wait->longest);
+			widen(extent, &link->reach, wait->longest);
+		}
+	}
+}
+
+/* A wake-up counts whole in the window in which it ends. */
+static void on_wakeup(struct tg_sink *sink, struct tg_thread *thread,
+		      const struct tg_ended_wakeup *ended)
+{
+	struct tg_extent *extent = extent_of(sink);
+	const struct tg_wakeup *wakeup = &ended->wakeup;
+	struct tg_span span = wakeup->span;
+
+	note_state(extent, thread, span);
+	if (!counts(extent, thread, wakeup->cpu) || !touches(span, extent->window))
+		return;
+	if (span.end > extent->window.end) {
+		add_point(extent, wakeup->cpu, span.end);
+		return;
+	}
+	widen(extent, &extent->window, span);
+	add_range(extent, wakeup->cpu, span);
+	if (wakeup->due_by_timer && wakeup->waker.known)
+		add_range(extent, wakeup->waker.direct.cpu,
+			  (struct tg_span){ span.start, span.start + ended->timer_delay });
+}
+
+static void on_exit_thread(struct tg_sink *sink, struct tg_thread *thread)
+{
+	if (thread->pid == extent_of(sink)->result->pid)
+		end_absence(extent_of(sink), TG_TIME_MAX);
+}
+
+static void follow_chain(struct tg_extent *extent, const struct tg_wait *wait)
+{
+	struct tg_span during = wait->longest.start == TG_UNKNOWN ? extent->window : wait->longest;
+	int32_t waiter = extent->result->pid;
+
+	for (size_t i = 0; i < wait->link_count && wait->chain[i].actor.pid > 0; i++) {
+		const struct tg_link *link = &wait->chain[i];
+
+		*tg_append(extent->followed, extent->followed_count) = (struct tg_followed){
+			link->actor.pid, waiter,  during, link->doing == TG_DOING_PREEMPTED,
+			NO_SPAN,	 NO_SPAN,
+		};
+		waiter = link->actor.pid;
+	}
+}
+
+void tg_extent_init(struct tg_extent *extent, const struct tg_result *result, bool has_chains)
+{
+	struct tg_span window = result->window;
+
+	if (window.start == TG_UNKNOWN)
+		window = (struct tg_span){ 0, TG_TIME_MAX };
+	extent->sink = (struct tg_sink){ .on_thread = on_thread,
+					 .on_interval = on_interval,
+					 .on_frame = on_frame,
+					 .on_obstacle = on_obstacle,
+					 .on_wait = on_wait,
+					 .on_wakeup = on_wakeup,
+					 .on_exit = on_exit_thread };
+	extent->result = result;
+	extent->window = window;
+	extent->vanished_at = TG_UNKNOWN;
+	extent->ranges = tg_alloc(TG_CPU_SLOTS, sizeof(*extent->ranges));
+	extent->new_ranges = tg_alloc(TG_CPU_SLOTS, sizeof(*extent->ranges));
+	if (result->pid != TG_NO_PID)
+		*tg_append(extent->followed, extent->followed_count) =
+			(struct tg_followed){ result->pid, .wanted = window, .reach = window };
+	for (size_t i = 0; has_chains && i < result->wait_count; i++)
+		follow_chain(extent, &result->waits[i]);
 }
 
 void tg_extent_deinit(struct tg_extent *extent)
 {
-	TG_HASH_RELEASE(extent->senders, free);
-	TG_HASH_RELEASE(extent->episodes, free);
-	tg_tasks_deinit(&extent->tasks);
+	for (int slot = 0; slot < TG_CPU_SLOTS; slot++) {
+		free(extent->ranges[slot].spans);
+		free(extent->new_ranges[slot].spans);
+	}
+	free(extent->ranges);
+	free(extent->new_ranges);
+	free(extent->followed);
+	TG_HASH_RELEASE(extent->marks, free);
+}
+
+static int by_start(const void *left, const void *right)
+{
+	return TG_COMPARE(((const struct tg_span *)left)->start,
+			  ((const struct tg_span *)right)->start);
+}
+
+static void merge(struct tg_ranges *ranges)
+{
+	size_t count = 0;
+
+	tg_sort(ranges->spans, ranges->count, sizeof(*ranges->spans), by_start);
+	for (size_t i = 0; i < ranges->count; i++) {
+		struct tg_span span = ranges->spans[i];
+
+		if (!count || span.start > ranges->spans[count - 1].end)
+			ranges->spans[count++] = span;
+		else if (span.end > ranges->spans[count - 1].end)
+			ranges->spans[count - 1].end = span.end;
+	}
+	ranges->count = count;
+}
+
+void tg_extent_end_reading(struct tg_extent *extent)
+{
+	end_absence(extent, TG_TIME_MAX);
+	if (extent->result->pid == TG_NO_PID)
+		add_range(extent, extent->result->cpu, extent->window);
+	for (int slot = 0; slot < TG_CPU_SLOTS; slot++) {
+		merge(&extent->new_ranges[slot]);
+		extent->has_grown |= extent->new_ranges[slot].count != extent->ranges[slot].count;
+		free(extent->ranges[slot].spans);
+		extent->ranges[slot] = extent->new_ranges[slot];
+		extent->new_ranges[slot] = (struct tg_ranges){};
+	}
+	extent->range_count = 0;
 }

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "analyzer/kernel/roles.h"
+#include "analyzer/kernel/comms.h"
 #include "core/hash.h"
 #include "core/pattern.h"
 
@@ -29,7 +29,6 @@ struct redactor {
 	struct tg_source source;
 	struct tg_source *plain;
 	struct tg_aliases *aliases;
-	struct tg_roles roles;
 	struct tg_recording *recording;
 	/* The answers so far, by name id. */
 	const struct tg_name **known;
@@ -90,8 +89,8 @@ static const struct tg_name *alias_of(struct redactor *redactor, const struct tg
 	while (redactor->known_count <= name->id)
 		*tg_append(redactor->known, redactor->known_count) = NULL;
 	if (!redactor->known[name->id]) {
-		bool is_kernel = tg_role_of(&redactor->roles, name).type == TG_ROLE_THREAD ||
-				 strcmp(name->text, "<idle>") == 0;
+		bool is_kernel =
+			tg_comm_class(name) != TG_COMM_USER || strcmp(name->text, "<idle>") == 0;
 
 		redactor->known[name->id] =
 			tg_names_get(redactor->source.names,
@@ -168,7 +167,6 @@ static void redactor_destroy(struct tg_source *source)
 
 	tg_source_destroy(redactor->plain);
 	tg_recording_destroy(redactor->recording);
-	tg_roles_deinit(&redactor->roles);
 	free(redactor->known);
 	free(redactor->events);
 	free(redactor);
@@ -289,7 +287,6 @@ struct tg_source *tg_redact(struct tg_source *source, const struct tg_analysis *
 		.source = { redactor_next, redactor_rewind, redactor_destroy, source->names },
 		.plain = source,
 		.aliases = aliases,
-		.roles.names = source->names,
 	};
 	for (size_t i = 0; i < analysis->result_count; i++)
 		if (analysis->results[i].comm)

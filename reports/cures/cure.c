@@ -402,39 +402,10 @@ static bool find_cure(struct scene scene, struct tg_cure *ret)
 	return ret->text != NULL;
 }
 
-/* For an analysis that gives neither the reason nor the tasks of a cause. */
-static struct tg_cause complete(const struct tg_analysis *analysis, const struct tg_result *result,
-				struct tg_cause cause, struct tg_task_share *task)
-{
-	int kernel = tg_kernel_version(analysis->input->kernel_release);
-
-	if (cause.kind == TG_KIND_THROTTLE)
-		cause.why = result->deadline  ? TG_WHY_DEADLINE :
-			    result->real_time ? TG_WHY_RT_LIMIT :
-						TG_WHY_QUOTA;
-	else if (cause.outranked_target)
-		cause.why = !kernel		       ? TG_WHY_LIMIT_OR_SERVER :
-			    kernel >= TG_KERNEL(6, 12) ? TG_WHY_FAIR_SERVER :
-							 TG_WHY_RT_LIMIT;
-	for (size_t i = 0; i < result->listed_interruptions && !cause.task_count; i++) {
-		if (result->interruptions[i].occurrence.name == cause.name) {
-			*task = (struct tg_task_share){ result->interruptions[i].pid,
-							.in_program = cause.in_program };
-			cause.tasks = task;
-			cause.task_count = 1;
-		}
-	}
-	return cause;
-}
-
 bool tg_cure_find(const struct tg_analysis *analysis, const struct tg_result *result,
 		  const struct tg_cause *cause, struct tg_cure *ret)
 {
-	struct tg_task_share task;
-	struct tg_cause whole =
-		result->cpu_count ? *cause : complete(analysis, result, *cause, &task);
-
-	return find_cure((struct scene){ analysis, result, &whole }, ret);
+	return find_cure((struct scene){ analysis, result, cause }, ret);
 }
 
 bool tg_cure_find_wait(const struct tg_analysis *analysis, const struct tg_result *result,

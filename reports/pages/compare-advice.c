@@ -69,7 +69,7 @@ static bool is_off_cpu(enum tg_kind kind)
 
 const struct tg_cause *tg_leading_cause(const struct tg_comparison *comparison)
 {
-	enum tg_account account = comparison->verdict;
+	enum tg_ledger_line account = comparison->verdict;
 	int slow = tg_slower(comparison);
 
 	if (account == TG_ACCOUNT_UNEXPLAINED && comparison->untimed)

@@ -124,7 +124,7 @@ const char *tg_judgement_words(enum tg_judgement judgement)
 
 static void tell_reason(char **text, const struct tg_comparison *comparison, const char *slower)
 {
-	enum tg_account account = comparison->verdict;
+	enum tg_ledger_line account = comparison->verdict;
 	int64_t time = llabs(comparison->ledger[account]);
 	const struct tg_cause *cause = tg_leading_cause(comparison);
 	bool is_most = time > llabs(comparison->excess) / 2;
@@ -199,7 +199,7 @@ static void add_table(struct tg_doc *doc, const struct tg_compare_words *words, 
 }
 
 static void add_account(struct tg_doc *doc, const struct tg_comparison *comparison,
-			enum tg_account account)
+			enum tg_ledger_line account)
 {
 	tg_doc_row(doc);
 	tg_doc_cell(doc, "%s", accounts[account].title);
@@ -223,7 +223,7 @@ static void add_ledger(struct tg_doc *doc, const struct tg_comparison *compariso
 
 	doc->rank = TG_RANK_ESSENTIAL;
 	add_table(doc, words, LEDGER);
-	for (enum tg_account i = 0; i < TG_ACCOUNTS; i++) {
+	for (enum tg_ledger_line i = 0; i < TG_ACCOUNTS; i++) {
 		if (comparison->ledger[i] != TG_UNKNOWN)
 			add_account(doc, comparison, i);
 		else
@@ -383,7 +383,7 @@ json_t *tg_compare_data(const struct tg_comparison *comparison,
 	const struct tg_counter_change *suspect = comparison->suspect_counter;
 	json_t *data = json_object(), *ledger = json_object();
 
-	for (enum tg_account i = 0; i < TG_ACCOUNTS; i++)
+	for (enum tg_ledger_line i = 0; i < TG_ACCOUNTS; i++)
 		json_object_set_new(ledger, accounts[i].key,
 				    tg_json_integer(comparison->ledger[i]));
 	json_object_set_new(data, "a", run_data(comparison, 0));

@@ -6,58 +6,112 @@
 #include "reports/pages/wording.h"
 #include "reports/render/ftrace.h"
 
-static bool has_site_in(const struct tg_result *result, const struct tg_mapping *mapping)
+static bool has_site_in(const struct tg_site *sites, size_t count, const struct tg_mapping *mapping)
 {
-	for (size_t i = 0; mapping->pid == result->pid && i < result->cause_count; i++) {
-		for (size_t j = 0; j < result->causes[i].site_count; j++) {
-			uint64_t address = result->causes[i].sites[j].address;
-
-			if (address >= (uint64_t)mapping->start && address < (uint64_t)mapping->end)
-				return true;
-		}
-	}
+	for (size_t i = 0; i < count; i++)
+		if (sites[i].address >= (uint64_t)mapping->start &&
+		    sites[i].address < (uint64_t)mapping->end)
+			return true;
 	return false;
+}
+
+static bool uses_mapping(const struct tg_result *result, const struct tg_mapping *mapping)
+{
+	bool uses = false;
+
+	if (mapping->pid != result->pid && mapping->pid != result->tgid)
+		return false;
+	for (size_t i = 0; i < result->cause_count; i++)
+		uses |= has_site_in(result->causes[i].sites, result->causes[i].site_count, mapping);
+	for (size_t i = 0; i < result->wait_count; i++)
+		uses |= has_site_in(result->waits[i].sites, result->waits[i].site_count, mapping);
+	return uses;
+}
+
+static bool has_task(const struct tg_cause *causes, size_t count, int32_t pid)
+{
+	for (const struct tg_cause *cause = causes; cause < causes + count; cause++)
+		for (size_t i = 0; i < cause->task_count; i++)
+			if (cause->tasks[i].pid == pid)
+				return true;
+	return false;
+}
+
+/* Keeps the target and those that were in its way, with their cgroups. */
+static void pick_tasks(struct tg_recording *part, const struct tg_recording *whole,
+		       const struct tg_result *result)
+{
+	for (size_t i = 0; i < whole->known_task_count; i++) {
+		struct tg_recorded_task task = whole->known_tasks[i];
+		const struct tg_recorded_cgroup *cgroup = tg_recording_cgroup(whole, task.pid);
+		size_t at = 0;
+
+		if (task.pid != result->pid &&
+		    !has_task(result->causes, result->cause_count, task.pid) &&
+		    !has_task(result->wakeups.causes, result->wakeups.cause_count, task.pid))
+			continue;
+		while (cgroup && at < part->cgroup_count && part->cgroups[at].path != cgroup->path)
+			at++;
+		if (cgroup && at == part->cgroup_count)
+			*tg_append(part->cgroups, part->cgroup_count) = *cgroup;
+		task.cgroup = cgroup ? (int32_t)at : -1;
+		*tg_append(part->known_tasks, part->known_task_count) = task;
+	}
+}
+
+static void pick_cpu(struct tg_recording *part, struct tg_recorded_cpu cpu,
+		     const struct tg_trim *trim)
+{
+	for (size_t i = 0; i < trim->cpu_count; i++) {
+		if (trim->cpus[i].cpu != cpu.cpu)
+			continue;
+		cpu.interrupts = TG_UNKNOWN;
+		if (!trim->cpus[i].keeps_start) {
+			cpu.pid = -1;
+			cpu.comm = NULL;
+		}
+		*tg_append(part->cpus, part->cpu_count) = cpu;
+	}
 }
 
 /* Without what describes the whole run, other CPUs, or nothing that the report uses. */
 static char *encode_recording(const struct tg_recording *whole, const struct tg_result *result,
-			      bool keeps_start)
+			      const struct tg_trim *trim)
 {
 	struct tg_recording part = *whole;
-	struct tg_recorded_cpu cpu = { result->cpu, .pid = -1 };
-	TG_FREE struct tg_recorded_check *checks = tg_alloc(whole->check_count, sizeof(*checks));
-	TG_FREE struct tg_mapping *mappings = tg_alloc(whole->mapping_count, sizeof(*mappings));
 
+	part.cpu_count = part.check_count = part.mapping_count = 0;
+	part.known_task_count = part.cgroup_count = 0;
+	part.cpus = NULL;
+	part.checks = NULL;
+	part.mappings = NULL;
+	part.known_tasks = NULL;
+	part.cgroups = NULL;
 	for (size_t i = 0; i < whole->cpu_count; i++)
-		if (whole->cpus[i].cpu == result->cpu)
-			cpu = whole->cpus[i];
-	cpu.interrupts = TG_UNKNOWN;
-	if (!keeps_start) {
-		cpu.pid = -1;
-		cpu.comm = NULL;
-	}
-	part.cpus = &cpu;
-	part.cpu_count = 1;
-
+		pick_cpu(&part, whole->cpus[i], trim);
 	for (size_t i = 0; i < whole->check_count; i++)
-		checks[i] =
+		*tg_append(part.checks, part.check_count) =
 			(struct tg_recorded_check){ whole->checks[i].id, whole->checks[i].status };
-	part.checks = checks;
-
-	part.mappings = mappings;
-	part.mapping_count = 0;
 	for (size_t i = 0; i < whole->mapping_count; i++)
-		if (has_site_in(result, &whole->mappings[i]))
-			mappings[part.mapping_count++] = whole->mappings[i];
-
+		if (uses_mapping(result, &whole->mappings[i]))
+			*tg_append(part.mappings, part.mapping_count) = whole->mappings[i];
+	pick_tasks(&part, whole, result);
 	part.counters = (struct tg_counters){};
-	part.task_count = part.region_count = 0;
+	part.task_count = part.region_count = part.pause_count = 0;
 	part.dropped_regions = 0;
-	return tg_recording_encode(&part);
+
+	char *text = tg_recording_encode(&part);
+
+	free(part.cpus);
+	free(part.checks);
+	free(part.mappings);
+	free(part.known_tasks);
+	free(part.cgroups);
+	return text;
 }
 
 char *tg_trimmed_header(const struct tg_analysis *analysis, const struct tg_trim *trim,
-			const char *dropped, bool keeps_start)
+			const char *dropped)
 {
 	const struct tg_input *input = analysis->input;
 	const struct tg_result *result = analysis->results;
@@ -66,19 +120,18 @@ char *tg_trimmed_header(const struct tg_analysis *analysis, const struct tg_trim
 	TG_FREE char *json = tg_trim_encode(trim);
 	TG_FREE char *latency = tg_ftrace_latency_header(&input->latency);
 	char *text = tg_format("# tracer: %s\n#\n# Trimmed for `tracegap report`: %s",
-			       trim->functions ? "function" : "nop", target);
+			       analysis->functions ? "function" : "nop", target);
 
 	if (trim->start != TG_UNKNOWN)
 		tg_concat(&text, ",\n# from %s to %s", tg_moment(input, trim->start).text,
 			  tg_moment(input, trim->end).text);
-	tg_concat(&text,
-		  ".\n# Of other CPUs and times it has only the senders. Tasks have their last\n"
-		  "# names, pointers are tokens, and unused fields are gone.\n");
+	tg_concat(&text, ".\n# Of other CPUs and times it has only senders and wakers. Tasks have\n"
+			 "# their last names, pointers are tokens, and unused fields are gone.\n");
 	if (dropped)
 		tg_concat(&text, "# Left out: %s.\n", dropped);
 	tg_concat(&text, "#\n%s" TG_TRIM_COMMENT "%s\n", latency, json);
 	if (input->recording) {
-		TG_FREE char *recording = encode_recording(input->recording, result, keeps_start);
+		TG_FREE char *recording = encode_recording(input->recording, result, trim);
 
 		tg_concat(&text, TG_RECORDING_COMMENT "%s\n", recording);
 	}
@@ -119,15 +172,67 @@ static bool has_senders_of(const struct tg_cause *cause, const struct tg_cause *
 	return true;
 }
 
-static const char *cause_difference(const struct tg_cause *a, const struct tg_cause *b)
+static const char *causes_difference(const struct tg_cause *a, size_t count,
+				     const struct tg_cause *b, size_t other_count)
 {
-	if (a->kind != b->kind || !is_same_name(a->name, b->name) || a->count != b->count ||
-	    a->total != b->total || a->max != b->max)
+	if (count != other_count)
 		return "causes";
-	return has_senders_of(a, b) && has_senders_of(b, a) ? NULL : "senders";
+	for (size_t i = 0; i < count; i++, a++, b++) {
+		if (a->kind != b->kind || !is_same_name(a->name, b->name) || a->count != b->count ||
+		    a->total != b->total || a->max != b->max || a->why != b->why ||
+		    a->startup_total != b->startup_total)
+			return "causes";
+		if (!has_senders_of(a, b) || !has_senders_of(b, a))
+			return "senders";
+	}
+	return NULL;
 }
 
-const char *tg_trimmed_difference(const struct tg_result *whole, const struct tg_result *trimmed)
+static bool is_same_chain(const struct tg_wait *a, const struct tg_wait *b)
+{
+	if (a->link_count != b->link_count || a->inversion != b->inversion)
+		return false;
+	for (size_t i = 0; i < a->link_count; i++) {
+		const struct tg_link *left = &a->chain[i], *right = &b->chain[i];
+
+		if (left->actor.pid != right->actor.pid || left->doing != right->doing ||
+		    left->duration != right->duration || !is_same_name(left->what, right->what))
+			return false;
+	}
+	return true;
+}
+
+static const char *delays_difference(const struct tg_result *whole, const struct tg_result *trimmed,
+				     bool has_chains)
+{
+	const struct tg_wakeups *ours = &whole->wakeups, *theirs = &trimmed->wakeups;
+
+	if (ours->count != theirs->count || ours->late != theirs->late ||
+	    ours->max != theirs->max ||
+	    causes_difference(ours->causes, ours->cause_count, theirs->causes, theirs->cause_count))
+		return "wake-ups";
+	if (whole->wait_count != trimmed->wait_count)
+		return "waits";
+	for (size_t i = 0; i < whole->wait_count; i++) {
+		const struct tg_wait *a = &whole->waits[i], *b = &trimmed->waits[i];
+
+		if (a->type != b->type || !is_same_name(a->name, b->name) || a->count != b->count ||
+		    a->total != b->total || a->waker_count != b->waker_count)
+			return "waits";
+		if (has_chains && !is_same_chain(a, b))
+			return "chains";
+	}
+	return NULL;
+}
+
+bool tg_is_same_lead(const struct tg_result *a, const struct tg_result *b)
+{
+	return tg_has_lead(&a->lead) == tg_has_lead(&b->lead) && a->lead.kind == b->lead.kind &&
+	       is_same_name(a->lead.name, b->lead.name);
+}
+
+const char *tg_trimmed_difference(const struct tg_result *whole, const struct tg_result *trimmed,
+				  bool has_chains)
 {
 	if (whole->cpu != trimmed->cpu || whole->pid != trimmed->pid ||
 	    !is_same_name(whole->comm, trimmed->comm))
@@ -142,14 +247,15 @@ const char *tg_trimmed_difference(const struct tg_result *whole, const struct tg
 		return "gaps";
 	if (memcmp(whole->time, trimmed->time, sizeof(whole->time)) != 0)
 		return "times";
-	if (whole->cause_count != trimmed->cause_count)
-		return "causes";
-	for (size_t i = 0; i < whole->cause_count; i++) {
-		const char *difference = cause_difference(&whole->causes[i], &trimmed->causes[i]);
 
-		if (difference)
-			return difference;
-	}
+	const char *difference =
+		causes_difference(whole->causes, whole->cause_count, trimmed->causes, trimmed->cause_count) ?:
+			delays_difference(whole, trimmed, has_chains);
+
+	if (difference)
+		return difference;
+	if (!tg_is_same_lead(whole, trimmed))
+		return "lead";
 	if ((whole->evidence == TG_EVIDENCE_LOSSY) != (trimmed->evidence == TG_EVIDENCE_LOSSY))
 		return "losses";
 	return whole->verdict == trimmed->verdict ? NULL : "verdict";

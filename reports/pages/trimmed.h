@@ -5,10 +5,13 @@
 
 /*
  * Comment lines for people, then those for the parser. dropped completes "Left out: ...", or is
- * NULL. keeps_start says that the records go back to where a recording began. The caller frees it.
+ * NULL. The caller frees it.
  */
 char *tg_trimmed_header(const struct tg_analysis *analysis, const struct tg_trim *trim,
-			const char *dropped, bool keeps_start);
+			const char *dropped);
 
-/* What differs, such as "gaps"; NULL if nothing does. The names may be of different tables. */
-const char *tg_trimmed_difference(const struct tg_result *whole, const struct tg_result *trimmed);
+/* In these two, the names of the results may be of different tables. */
+bool tg_is_same_lead(const struct tg_result *a, const struct tg_result *b);
+/* What differs, such as "gaps"; NULL if nothing does. */
+const char *tg_trimmed_difference(const struct tg_result *whole, const struct tg_result *trimmed,
+				  bool has_chains);

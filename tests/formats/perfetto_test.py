@@ -32,6 +32,9 @@ class Perfetto(unittest.TestCase):
             with self.subTest(path=path.name):
                 slices = [event for event in events_of(path) if event["ph"] == "X"]
                 self.assert_nested(slices)
+                # The target has the first row, with a track of states and one of causes.
+                first = min(event["tid"] for event in slices if event["cat"] == "state")
+                slices = [event for event in slices if first <= event["tid"] <= first + 1]
                 time: Counter[str] = Counter()
                 for event in slices:
                     if event["cat"] == "state":

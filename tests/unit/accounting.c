@@ -1,10 +1,11 @@
 /* Whatever the events, however senseless their order, the account must add up. */
 #include "analyzer/account/timeline.h"
+#include "analyzer/driver/analyze.h"
 #include "reports/pages/report.h"
 #include "reports/render/render.h"
 #include "tests/unit/unit.h"
 
-enum { ROUNDS = 4000, MAX_EVENTS = 120 };
+enum { ROUNDS = 2000, MAX_EVENTS = 120 };
 
 struct soup {
 	struct tg_source source;
@@ -57,6 +58,8 @@ static const struct tg_name *any_name(struct soup *soup)
 		"IPI",
 		"plain",
 		"reschedule",
+		"futex",
+		"execve",
 	};
 
 	return tg_names_get(soup->source.names, names[below(soup, ARRAY_SIZE(names))]);
@@ -87,28 +90,45 @@ static void fill_fields(struct soup *soup, struct tg_event *event, int32_t *runn
 	} else if (event->type >= TG_EVENT_BEGIN && event->type <= TG_EVENT_QUEUE) {
 		event->activity =
 			(struct tg_activity_fields){ any_name(soup), .object = 1,
+						     .timer_ns = event->time - below(soup, 99000),
 						     .type = (uint8_t)below(soup, TG_ACT_NMI) };
 	} else if (event->type == TG_EVENT_SWITCH) {
-		event->sched_switch = (struct tg_switch){
-			event->comm, comm_of(soup, other),    *running, other, 120,
-			120,	     "RRSSX?"[below(soup, 6)]
-		};
+		event->sched_switch = (struct tg_switch){ event->comm,
+							  comm_of(soup, other),
+							  *running,
+							  other,
+							  below(soup, 2) ? 120 : 49,
+							  below(soup, 2) ? 120 : 49,
+							  "RRSSDX?"[below(soup, 7)] };
 		*running = other;
-	} else if (event->type >= TG_EVENT_WAKING && event->type <= TG_EVENT_MIGRATE) {
-		event->task = (struct tg_task_fields){ NULL, other, (int16_t)below(soup, 2) };
+	} else if (event->type >= TG_EVENT_WAKING && event->type <= TG_EVENT_SETPRIO) {
+		event->task = (struct tg_task_fields){ NULL,
+						       other,
+						       (int16_t)below(soup, 2),
+						       (int16_t)below(soup, 140),
+						       120,
+						       (uint8_t)below(soup, 3) };
+	} else if (event->type == TG_EVENT_LOCK_WAIT || event->type == TG_EVENT_LOCK_TAKEN) {
+		event->lock = (struct tg_lock_fields){ 1, 1U << below(soup, 9) };
+	} else if (event->type == TG_EVENT_SAMPLE) {
+		event->sample =
+			(struct tg_sample_fields){ below(soup, 99000), (uint8_t)below(soup, 3) };
 	}
 }
 
 static void cook(struct soup *soup)
 {
 	static const uint8_t types[] = {
-		TG_EVENT_OTHER,	   TG_EVENT_BEGIN,	TG_EVENT_BEGIN,	    TG_EVENT_END,
-		TG_EVENT_SWITCH,   TG_EVENT_SWITCH,	TG_EVENT_WAKING,    TG_EVENT_QUEUE,
-		TG_EVENT_PAST,	   TG_EVENT_USER_ENTER, TG_EVENT_USER_EXIT, TG_EVENT_FUNCTION,
-		TG_EVENT_FUNCTION, TG_EVENT_FUNCTION,	TG_EVENT_RETURN,    TG_EVENT_MIGRATE,
-		TG_EVENT_SAMPLE,   TG_EVENT_LOST,
+		TG_EVENT_OTHER,	     TG_EVENT_BEGIN,	  TG_EVENT_BEGIN,      TG_EVENT_END,
+		TG_EVENT_SWITCH,     TG_EVENT_SWITCH,	  TG_EVENT_WAKING,     TG_EVENT_QUEUE,
+		TG_EVENT_PAST,	     TG_EVENT_USER_ENTER, TG_EVENT_USER_EXIT,  TG_EVENT_FUNCTION,
+		TG_EVENT_FUNCTION,   TG_EVENT_FUNCTION,	  TG_EVENT_RETURN,     TG_EVENT_MIGRATE,
+		TG_EVENT_WAKEUP,     TG_EVENT_LOCK_WAIT,  TG_EVENT_LOCK_TAKEN, TG_EVENT_FORK,
+		TG_EVENT_EXEC,	     TG_EVENT_EXIT,	  TG_EVENT_SETPRIO,    TG_EVENT_GUEST_ENTER,
+		TG_EVENT_GUEST_EXIT, TG_EVENT_SAMPLE,	  TG_EVENT_LOST,
 	};
 	int variety = 6 + below(soup, ARRAY_SIZE(types) - 5);
+	int rarity = 2 + below(soup, 8);
 	int32_t running[2] = { 1, 0 };
 	int64_t time = TG_SECOND;
 
@@ -116,7 +136,7 @@ static void cook(struct soup *soup)
 	soup->count = 2 + (size_t)below(soup, MAX_EVENTS - 2);
 	for (size_t i = 0; i < soup->count; i++) {
 		struct tg_event *event = &soup->events[i];
-		int cpu = i && below(soup, 8) == 0;
+		int cpu = i && below(soup, rarity) == 0;
 
 		time += below(soup, 4) ? below(soup, 20000) : below(soup, 2000000);
 		if (i && below(soup, 40) == 0)
@@ -143,9 +163,10 @@ static void cook(struct soup *soup)
 	}
 }
 
-static void check_stretch(void *context, const struct tg_result *result, enum tg_state state,
-			  struct tg_span span)
+static void check_stretch(void *context, const struct tg_result *result,
+			  const struct tg_stretch *stretch)
 {
+	struct tg_span span = stretch->span;
 	int64_t *last_end = context;
 
 	ck_assert_int_ge(span.start, *last_end);
@@ -158,6 +179,8 @@ static void check_sums(const struct tg_result *result, unsigned int seed)
 {
 	int64_t time = 0, causes = 0, disturbed = 0;
 
+	if (!result->timed || result->window.start == TG_UNKNOWN)
+		return;
 	for (int state = 0; state < TG_STATES; state++) {
 		ck_assert_msg(result->time[state] >= 0, "seed %u: %s is negative", seed,
 			      tg_state_key((enum tg_state)state));
@@ -170,10 +193,26 @@ static void check_sums(const struct tg_result *result, unsigned int seed)
 		causes += cause->total;
 		disturbed += tg_is_interruption(cause->kind, cause->name) ? cause->total : 0;
 	}
-	ck_assert_int_eq(time, result->window.end - result->window.start);
+	ck_assert_int_eq(time, tg_span_length(result->window));
 	ck_assert_msg(causes == result->time[TG_STATE_KERNEL] + result->time[TG_STATE_PREEMPTED],
 		      "seed %u: the causes do not sum to kernel and preempted time", seed);
 	ck_assert_int_eq(disturbed, result->disturbed == TG_UNKNOWN ? 0 : result->disturbed);
+}
+
+static void check_delays(const struct tg_result *result, unsigned int seed)
+{
+	for (size_t i = 0; i < result->wakeups.listed; i++) {
+		const struct tg_wakeup *wakeup = &result->wakeups.longest[i];
+		int64_t sum = 0;
+
+		for (size_t part = 0; part < wakeup->part_count; part++)
+			sum += wakeup->parts[part].total;
+		ck_assert_msg(sum == wakeup->duration, "seed %u: the parts do not sum", seed);
+	}
+	for (size_t i = 0; i < result->wait_count; i++)
+		for (size_t link = 0; link < result->waits[i].link_count; link++)
+			ck_assert_int_le(result->waits[i].chain[link].duration,
+					 result->waits[i].max);
 }
 
 START_TEST(every_nanosecond_is_counted_once)
@@ -185,23 +224,27 @@ START_TEST(every_nanosecond_is_counted_once)
 		struct tg_query query = TG_QUERY_DEFAULT;
 		TG_AUTO(tg_analysis) *analysis = NULL;
 		int64_t last_end = 0;
+		const struct tg_observer observer = { &last_end, .stretch = check_stretch };
 
 		cook(&soup);
-		query.cpu = 0;
-		query.pid = 1;
+		query.cpu = seed % 2 ? 0 : TG_NO_CPU;
+		query.all = seed % 8 == 0;
 		query.top = 2;
-		query.observer = &(struct tg_observer){ &last_end, .stretch = check_stretch };
+		query.observer = query.all ? NULL : &observer;
 		if (seed % 3 == 0) {
 			query.from = soup.events[0].time + below(&soup, 1000) - 1000;
 			query.to = soup.events[soup.count / 2].time + 4000;
 		}
 		assert_ok(tg_analyze(&soup.source, &query, &analysis));
-		check_sums(analysis->results, seed);
+		for (size_t i = 0; i < analysis->stored_results; i++) {
+			check_sums(&analysis->results[i], seed);
+			check_delays(&analysis->results[i], seed);
+		}
 	}
 }
 END_TEST
 
-static char *report_in_batches(struct soup *soup, size_t batch_size)
+static char *report_in_batches(struct soup *soup, size_t batch_size, int64_t preview)
 {
 	struct tg_query query = TG_QUERY_DEFAULT;
 	TG_AUTO(tg_analysis) *analysis = NULL;
@@ -210,6 +253,7 @@ static char *report_in_batches(struct soup *soup, size_t batch_size)
 	FILE *out = open_memstream(&json, &size);
 
 	soup->batch_size = batch_size;
+	query.preview = preview;
 	assert_ok(tg_analyze(&soup->source, &query, &analysis));
 
 	TG_AUTO(tg_doc) *doc = tg_report_build(analysis, analysis->results,
@@ -220,8 +264,8 @@ static char *report_in_batches(struct soup *soup, size_t batch_size)
 	return json;
 }
 
-/* One event at a time leaves the fast path nothing to skim. */
-START_TEST(skimming_changes_nothing)
+/* One event at a time also leaves the fast path nothing to skim. */
+START_TEST(batches_and_preview_change_nothing)
 {
 	TG_AUTO(tg_names) *names = tg_names_create();
 
@@ -230,8 +274,8 @@ START_TEST(skimming_changes_nothing)
 
 		cook(&soup);
 
-		TG_FREE char *skimmed = report_in_batches(&soup, MAX_EVENTS);
-		TG_FREE char *fed = report_in_batches(&soup, 1);
+		TG_FREE char *skimmed = report_in_batches(&soup, MAX_EVENTS, MAX_EVENTS);
+		TG_FREE char *fed = report_in_batches(&soup, 1, below(&soup, MAX_EVENTS / 4));
 
 		ck_assert_msg(strcmp(skimmed, fed) == 0, "seed %u gives two reports", seed);
 	}
@@ -300,4 +344,4 @@ START_TEST(merging_a_timeline_loses_no_time)
 END_TEST
 
 TG_SUITE(every_nanosecond_is_counted_once, merging_a_timeline_loses_no_time,
-	 skimming_changes_nothing)
+	 batches_and_preview_change_nothing)

@@ -221,7 +221,7 @@ SCENARIO(what_runs_after_idle_is_not_in_the_way_of_a_vanished_target,
 	ENTER(500) EXIT(600))
 
 SCENARIO(a_wakeup_on_the_way_to_sleep_is_no_throttling,
-	"undisturbed: user 200 kernel 30 preempted 160; wakeup wakeup 1x160 from waker (pid 20, CPU 1); syscall futex 1x30",
+	"disturbed: user 200 kernel 30 preempted 160; wakeup wakeup 1x160 from waker (pid 20, CPU 1); syscall futex 1x30",
 	ENTER(0) EXIT(100) LOOP(101, "sys_futex(uaddr: 0)")
 	AS("waker-20", 115, "1 d.... sched_waking: comm=loop pid=10 prio=120 target_cpu=003")
 	LOOP(120, SWITCH("loop", 10, "R", "swapper/3", 0))

@@ -12,7 +12,7 @@
 
 struct outcome {
 	int64_t ledger[TG_ACCOUNTS];
-	enum tg_account verdict;
+	enum tg_ledger_line verdict;
 	unsigned doubts;
 	char suspect[64];
 };
@@ -54,7 +54,7 @@ static struct outcome compare(const char *a, const char *b)
 			  (struct tg_side){ "b", .counters = y });
 }
 
-static void assert_all_in(struct outcome outcome, enum tg_account account, int64_t ns)
+static void assert_all_in(struct outcome outcome, enum tg_ledger_line account, int64_t ns)
 {
 	ck_assert_int_eq(outcome.verdict, account);
 	ck_assert_int_eq(outcome.ledger[account], ns);

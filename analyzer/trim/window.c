@@ -1,0 +1,40 @@
+#include "analyzer/trim/window.h"
+
+static struct tg_span focus_of(const struct tg_result *result)
+{
+	struct tg_span focus = result->listed_gaps ? *result->gaps : result->window;
+
+	if (tg_has_lead(&result->lead) && result->lead.longest.end > 0) {
+		focus = result->lead.longest;
+		focus.end += focus.end == focus.start;
+	}
+	return tg_span_clip(focus, result->window);
+}
+
+bool tg_narrow_window(const struct tg_result *whole, double share, struct tg_span *window)
+{
+	struct tg_span focus = focus_of(whole);
+	int64_t last = tg_span_length(*window), least = tg_span_length(focus);
+	int64_t length = (int64_t)((double)last * share);
+
+	if (last > least && length < least + least / 8)
+		length = least;
+	if (!length)
+		return false;
+	if (length >= least) {
+		window->start = focus.start - (length - least) / 2;
+		if (window->start > whole->window.end - length)
+			window->start = whole->window.end - length;
+		if (window->start < whole->window.start)
+			window->start = whole->window.start;
+	} else {
+		/* A wake-up counts where it ends. */
+		bool is_part = whole->lead.kind == TG_KIND_TIMER_DELAY ||
+			       whole->lead.kind == TG_KIND_SWITCH ||
+			       whole->lead.kind == TG_KIND_WAKEUP;
+
+		window->start = is_part ? focus.end - length : focus.start;
+	}
+	window->end = window->start + length;
+	return true;
+}

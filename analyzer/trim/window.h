@@ -1,0 +1,10 @@
+/* Where to cut a window that is too large, so that its lead stays. */
+#pragma once
+
+#include "model/result.h"
+
+/*
+ * The next window to try after the last: around the longest instance of the lead, and about share
+ * times as long. Returns false if there is no shorter one.
+ */
+bool tg_narrow_window(const struct tg_result *whole, double share, struct tg_span *window);
