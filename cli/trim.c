@@ -43,8 +43,11 @@ static const struct argp argp = {
 	.parser = parse_option,
 	.args_doc = "[FILE...]",
 	.doc = "Cut the window out of a trace, as ftrace text that is small enough to attach and "
-	       "holds no kernel address. report finds the same gaps, causes and senders in it."
+	       "holds no kernel address. report finds the same lead, causes and waits in it. If no "
+	       "option selects a window and the whole is too large, it takes the part "
+	       "around the lead."
 	       "\vExamples:\n"
+	       "  tracegap trim tracegap.dat -o small.txt\n"
 	       "  tracegap trim --runtime 178.389ms tracegap.dat -o small.txt\n"
 	       "  tracegap trim --redact --from 15.924 --to 15.953 trace.txt -o small.txt",
 	.children = (const struct argp_child[]){ { &tg_selection_argp, 0, "Selection:", 1 }, {} },

@@ -12,7 +12,7 @@
 #include "reports/pages/wording.h"
 #include "reports/render/ftrace.h"
 
-enum { SHORTEST_LINE = 32 };
+enum { SHORTEST_LINE = 32, USUAL_LINE = 100 };
 
 /* The records at each thinning. Past the limit only the thinnest goes on, and only with its size.
  */
@@ -187,6 +187,7 @@ static struct tg_error *narrow(struct trimming *trimming, enum demand demand, si
 
 		query.from = window.start;
 		query.to = window.end;
+		/* Where something else leads, the next is half as long. */
 		needed = trimming->options->limit;
 		TG_TRY(tg_analyze(study->source, &query, &analysis));
 		if (demand != NOTHING && !tg_is_same_lead(whole, analysis->results))
@@ -204,15 +205,19 @@ static struct tg_error *narrow(struct trimming *trimming, enum demand demand, si
 	return NULL;
 }
 
-static struct tg_error *refuse(const struct trimming *trimming, size_t needed,
-			       const char *difference)
+static struct tg_error *refuse(const struct trimming *trimming)
 {
+	size_t needed = trimming->needed;
+	const char *difference = trimming->difference;
+	const struct tg_result *result = trimming->study->analysis->results;
 	const char *advice =
 		trimming->study->source->input.time_unit == TG_UNIT_NONE ?
 			"Give" :
 			"Narrow the window with --runtime, --region or --from and --to, "
 			"or give";
 
+	if (difference && result->time[TG_STATE_UNKNOWN] == tg_span_length(result->window))
+		return tg_error(TG_ERR_NO_MATCH, "the window holds nothing of the target");
 	if (difference)
 		return tg_error(TG_ERR_USAGE,
 				"no file written, as its report would differ in the %s.\n"
@@ -225,6 +230,16 @@ static struct tg_error *refuse(const struct trimming *trimming, size_t needed,
 			(needed >> 10) + 1);
 }
 
+/* Each gap and each cause needs a record of its own. */
+static size_t least_records(const struct tg_result *result)
+{
+	int64_t count = 0;
+
+	for (size_t i = 0; i < result->cause_count; i++)
+		count += result->causes[i].count;
+	return (size_t)(count > result->gap_count ? count : result->gap_count);
+}
+
 static struct tg_error *find_file(struct trimming *trimming)
 {
 	const struct tg_study *study = trimming->study;
@@ -232,16 +247,22 @@ static struct tg_error *find_file(struct trimming *trimming)
 	bool may_narrow = !tg_selection_is_narrowed(&trimming->options->selection) &&
 			  whole->window.start != TG_UNKNOWN;
 	bool needs_chains = may_narrow && whole->lead.wait;
+	bool is_hopeless =
+		may_narrow && least_records(whole) > trimming->options->limit / SHORTEST_LINE;
 
-	TG_TRY(try_window(trimming, &study->query, study->analysis, needs_chains));
+	trimming->needed = 2 * least_records(whole) * USUAL_LINE;
+	if (!is_hopeless)
+		TG_TRY(try_window(trimming, &study->query, study->analysis, needs_chains));
 
 	size_t needed = trimming->needed;
-	const char *difference = trimming->difference;
 
 	for (enum demand demand = needs_chains ? LEAD_AND_CHAIN : LEAD;
 	     may_narrow && demand <= NOTHING && !trimming->text; demand++)
 		TG_TRY(narrow(trimming, demand, needed));
-	return trimming->text ? NULL : refuse(trimming, needed, difference);
+	/* The refusal is about the whole. */
+	if (may_narrow && !trimming->text)
+		TG_TRY(try_window(trimming, &study->query, study->analysis, false));
+	return trimming->text ? NULL : refuse(trimming);
 }
 
 static void trimming_deinit(struct trimming *trimming)

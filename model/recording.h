@@ -174,7 +174,7 @@ struct tg_trim {
 	char *kernel_release, *arch;
 	struct tg_trimmed_cpu *cpus;
 	size_t cpu_count;
-	/* The target, and those of the tasks in its way that belong to its program. */
+	/* The target, and the others of its program that delayed or woke it. */
 	int32_t *program;
 	size_t program_count;
 	/* The switches are there that show what the target's wakers were doing. */

@@ -27,16 +27,21 @@ static bool shows_interrupts(const struct tg_cpu_info *cpu)
 static void describe_cpus(struct tg_account *account, const struct tg_roster *roster,
 			  struct tg_result *result)
 {
+	const struct tg_trim *trim = roster->input->trim;
 	int64_t most = -1;
 
 	if (!account->cpu_count)
-		tg_append(account->cpus, account->cpu_count)->cpu = account->last_cpu;
+		tg_append(account->cpus, account->cpu_count)->cpu =
+			trim && account->scope.cpu == TG_ALL_CPUS ? trim->cpu : account->last_cpu;
 	tg_sort(account->cpus, account->cpu_count, sizeof(*account->cpus), by_id);
 	result->sees_interrupts = true;
 	for (size_t i = 0; i < account->cpu_count; i++) {
 		const struct tg_cpu_info *cpu = tg_engine_cpu(roster->engine, account->cpus[i].cpu);
 
 		*tg_append(result->cpus, result->cpu_count) = cpu->id;
+		/* The file does not show all that the choice rested on. */
+		if (trim && trim->cpu == cpu->id)
+			account->cpus[i].time = TG_TIME_MAX;
 		if (account->cpus[i].time > most) {
 			most = account->cpus[i].time;
 			result->cpu = cpu->id;

@@ -44,6 +44,7 @@ void tg_engine_digest(struct tg_engine *engine, int id, struct tg_cpu_digest *re
 	}
 	ret->top = cpu->stack.count ? tg_top_frame(cpu) : NULL;
 	ret->unseen_ends = cpu->unseen_ends;
+	ret->is_switching = cpu->is_switching;
 	ret->patience = patience_of(cpu);
 	ret->refills = 0;
 	for (int i = 0; i < TG_REFILLS; i++)

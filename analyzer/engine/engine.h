@@ -247,6 +247,7 @@ struct tg_cpu_digest {
 	const struct tg_frame *top; /* or NULL; valid until the next event */
 	uint64_t unseen_ends; /* how many frames have ended at the record before another */
 	uint64_t refills; /* changes with each timer that ends a throttling */
+	bool is_switching; /* the next record may still belong to a wake-up */
 	int64_t patience; /* a longer silence would end a frame; or 0 */
 };
 

@@ -153,6 +153,9 @@ static void on_interval(struct tg_sink *sink, struct tg_thread *thread,
 	if (interval->state == TG_STATE_PREEMPTED && extent->open_end &&
 	    span.end > extent->window.end)
 		add_point(extent, cpu, interval->cpu->span.end);
+	if (interval->state == TG_STATE_SLEEPING && !(interval->waker && interval->waker->known) &&
+	    (!extent->open_end || span.start < extent->window.end))
+		add_point(extent, cpu, span.end);
 	if (interval->state == TG_STATE_USER && span.start <= extent->window.start)
 		add_point(extent, cpu, span.start);
 	if (interval->state == TG_STATE_USER && span.end >= extent->window.end)
@@ -243,6 +246,8 @@ static void on_wakeup(struct tg_sink *sink, struct tg_thread *thread,
 		return;
 	}
 	widen(extent, &extent->window, span);
+	if (extent->followed_count)
+		widen(extent, &extent->followed->wanted, span);
 	add_range(extent, wakeup->cpu, span);
 	if (wakeup->due_by_timer && wakeup->waker.known)
 		add_range(extent, wakeup->waker.direct.cpu,

@@ -14,7 +14,7 @@ struct pid {
 	UT_hash_handle hh;
 	int32_t pid;
 	uint32_t thread;
-	uint64_t switched_out;
+	uint64_t left; /* its last switch out, or its fork */
 };
 
 /* A thread as the trace leaves it. */
@@ -27,7 +27,10 @@ struct lane {
 	size_t range; /* the first that is not over */
 	bool has_entered, has_ended; /* that one; the end by a record of just that time */
 	uint64_t previous, loss, before_loss, tick_stop;
-	bool is_losing, is_used;
+	bool is_used;
+	/* Who left in the last switch to stay, and the first record of another task after it. */
+	int32_t outgoing;
+	uint64_t handover;
 	/* Of its last record: up to which thinning it stays, and a stack that follows it. */
 	int kept, stack_kept;
 	int64_t kept_time; /* of the last essential one */
@@ -85,6 +88,7 @@ static void on_thread(struct tg_sink *sink, struct tg_thread *thread)
 				     (unsigned int)entry->pid, entry);
 	}
 	entry->thread = thread->serial;
+	entry->left = 0;
 }
 
 static void on_exit_thread(struct tg_sink *sink, struct tg_thread *thread)
@@ -182,6 +186,14 @@ static bool is_near(struct tg_filter *filter, const struct step *step, bool *is_
 	return is_inside || is_last;
 }
 
+/* A task that still seems to run, or to be runnable, is not woken. */
+static void keep_leaving(struct tg_filter *filter, int32_t pid)
+{
+	const struct pid *entry = find_pid(filter, pid);
+
+	mark_record(filter, entry ? entry->left : 0);
+}
+
 static void keep_context(struct tg_filter *filter, const struct step *step, int links)
 {
 	const struct tg_event *event = step->event;
@@ -189,12 +201,8 @@ static void keep_context(struct tg_filter *filter, const struct step *step, int 
 	mark_frames(filter, &step->after);
 	if (step->after.level_count > 1)
 		tg_extent_mark_sender(&filter->extent, step->after.top, links + 1);
-	/* A task that seems to run or to be runnable is not woken. */
-	if (event->type == TG_EVENT_WAKING || event->type == TG_EVENT_WAKEUP) {
-		const struct pid *woken = find_pid(filter, event->task.pid);
-
-		mark_record(filter, woken ? woken->switched_out : 0);
-	}
+	if (event->type == TG_EVENT_WAKING || event->type == TG_EVENT_WAKEUP)
+		keep_leaving(filter, event->task.pid);
 }
 
 static bool is_followed_switch(struct tg_filter *filter, const struct step *step)
@@ -208,8 +216,10 @@ static bool is_followed_switch(struct tg_filter *filter, const struct step *step
 		/* It may say what the wait was for. */
 		step->lane->stack_kept = ESSENTIAL;
 	}
-	if (comes)
+	if (comes) {
 		mark_frames(filter, &step->after);
+		keep_leaving(filter, change->next_pid);
+	}
 	return leaves || comes;
 }
 
@@ -219,7 +229,7 @@ static int links_of(struct tg_filter *filter, const struct step *step)
 	const struct tg_extent *extent = &filter->extent;
 	const struct tg_event *event = step->event;
 	bool is_followed = tg_extent_follows(extent, event->pid, step->time), counts = false;
-	bool in_marked = is_wanted(filter, &step->after, step->after.level_count - 1);
+	int top = step->after.level_count - 1;
 
 	switch (event->type) {
 	case TG_EVENT_WAKING:
@@ -228,25 +238,29 @@ static int links_of(struct tg_filter *filter, const struct step *step)
 			return 0;
 		return tg_extent_find_sender(extent, event->cpu, step->time);
 	case TG_EVENT_QUEUE:
+		/* It says when the sleep was due to end, even if the timer's CPU does not. */
+		if (is_followed && event->activity.type == TG_ACT_HRTIMER &&
+		    step->after.top->kind == TG_KIND_SYSCALL &&
+		    is_wanted(filter, &step->after, top))
+			return 0;
 		return tg_extent_find_sender(extent, event->cpu, step->time);
 	case TG_EVENT_MIGRATE:
 	case TG_EVENT_SETPRIO:
 		counts = is_followed && event->type == TG_EVENT_SETPRIO;
 		counts |= tg_extent_follows(extent, event->task.pid, step->time);
 		break;
-	case TG_EVENT_FORK:
 	case TG_EVENT_EXEC:
-		counts = event->task.pid == filter->result->pid;
+		counts = is_followed;
 		break;
 	case TG_EVENT_EXIT:
 		counts = event->pid == filter->result->pid || is_wanted(filter, &step->after, 0);
 		break;
 	case TG_EVENT_LOCK_WAIT:
 	case TG_EVENT_LOCK_TAKEN:
-		counts = is_followed && in_marked;
+		counts = is_followed && is_wanted(filter, &step->after, top);
 		break;
 	case TG_EVENT_BLOCK_IO:
-		counts = in_marked;
+		counts = is_wanted(filter, &step->after, top);
 		break;
 	case TG_EVENT_TICK_STOP:
 		counts = event->cpu == filter->result->cpu &&
@@ -262,6 +276,11 @@ static int links_of(struct tg_filter *filter, const struct step *step)
 		break;
 	}
 	return counts ? 0 : -1;
+}
+
+static bool is_stack(const struct tg_event *event)
+{
+	return event->type == TG_EVENT_STACK || event->type == TG_EVENT_USER_STACK;
 }
 
 static int thinning_of(const struct tg_filter *filter, const struct step *step)
@@ -306,6 +325,16 @@ static void keep_previous(struct tg_filter *filter, const struct step *step, int
 		mark_record(filter, step->lane->previous);
 }
 
+/* Else the next record to stay would pass for the target's first after the switch. */
+static bool ends_wakeup(struct tg_filter *filter, const struct step *step)
+{
+	if (!step->before.is_switching || step->lane->kept != ESSENTIAL || !step->after.top ||
+	    step->after.top->pid != filter->result->pid)
+		return false;
+	mark_frames(filter, &step->after);
+	return true;
+}
+
 /* Returns up to which thinning the record stays, or DROPPED. */
 static int judge(struct tg_filter *filter, const struct step *step)
 {
@@ -314,12 +343,13 @@ static int judge(struct tg_filter *filter, const struct step *step)
 	bool is_edge = false, is_close = is_near(filter, step, &is_edge);
 	int kept = is_close ? thinning_of(filter, step) : DROPPED;
 
-	if (is_edge || changes_marked_frame(filter, step))
+	if (is_edge || changes_marked_frame(filter, step) || ends_wakeup(filter, step))
 		kept = ESSENTIAL;
-	if (event->type == TG_EVENT_STACK || event->type == TG_EVENT_USER_STACK)
-		return step->before.all != step->after.all && lane->kept == ESSENTIAL ?
-			       kept > lane->stack_kept ? kept : lane->stack_kept :
-			       lane->stack_kept;
+	/* A stack stays with its record, and a user stack may tell a frame its site. */
+	if (is_stack(event) && (step->before.all == step->after.all || lane->kept < ESSENTIAL))
+		return lane->stack_kept;
+	if (is_stack(event))
+		return kept > lane->stack_kept ? kept : lane->stack_kept;
 
 	int links = links_of(filter, step);
 
@@ -390,6 +420,37 @@ static void take_loss(struct tg_filter *filter, const struct tg_event *event)
 	keep(filter, *event, ESSENTIAL);
 }
 
+static void note_leaving(struct tg_filter *filter, const struct tg_event *event)
+{
+	struct pid *entry = NULL;
+
+	if (event->type == TG_EVENT_SWITCH)
+		entry = find_pid(filter, event->sched_switch.prev_pid);
+	else if (event->type == TG_EVENT_FORK)
+		entry = find_pid(filter, event->task.pid);
+	/* task_newtask and sched_process_fork announce the same child. */
+	if (entry && (event->type == TG_EVENT_SWITCH || !entry->left))
+		entry->left = filter->number;
+}
+
+/* A task's record just after it has left would pass for the rest of that switch. */
+static void keep_handover(struct tg_filter *filter, const struct step *step, int kept)
+{
+	const struct tg_event *event = step->event;
+	struct lane *lane = step->lane;
+
+	if (event->type == TG_EVENT_SWITCH && kept != DROPPED) {
+		lane->outgoing = event->sched_switch.prev_pid;
+		lane->handover = 0;
+	} else if (event->pid != lane->outgoing && kept == ESSENTIAL) {
+		lane->outgoing = TG_NO_PID;
+	} else if (event->pid != lane->outgoing) {
+		lane->handover = lane->handover ?: filter->number;
+	} else if (kept != DROPPED && lane->outgoing != TG_NO_PID) {
+		mark_record(filter, lane->handover);
+	}
+}
+
 static void take_record(struct tg_filter *filter, const struct tg_event *event)
 {
 	struct step step;
@@ -416,15 +477,11 @@ static void take_record(struct tg_filter *filter, const struct tg_event *event)
 	}
 	if (kept != DROPPED)
 		keep(filter, *event, kept);
-	if (event->type == TG_EVENT_STACK || event->type == TG_EVENT_USER_STACK)
+	if (is_stack(event))
 		return;
 
-	struct pid *prev = event->type == TG_EVENT_SWITCH ?
-				   find_pid(filter, event->sched_switch.prev_pid) :
-				   NULL;
-
-	if (prev)
-		prev->switched_out = filter->number;
+	note_leaving(filter, event);
+	keep_handover(filter, &step, kept);
 	/* The kernel logs each failure to stop the tick, so the last before the window holds. */
 	if (event->type == TG_EVENT_TICK_STOP && step.time < filter->result->window.start)
 		lane->tick_stop = filter->number;
@@ -500,7 +557,9 @@ static struct tg_error *read_source(struct tg_filter *filter, uint64_t *last)
 	TG_FREE struct lane *lanes = tg_alloc(TG_CPU_SLOTS, sizeof(*lanes));
 
 	for (int slot = 0; slot < TG_CPU_SLOTS; slot++)
-		lanes[slot].kept = lanes[slot].stack_kept = DROPPED;
+		lanes[slot] = (struct lane){ .outgoing = TG_NO_PID,
+					     .kept = DROPPED,
+					     .stack_kept = DROPPED };
 	filter->engine = engine;
 	filter->lanes = lanes;
 	filter->number = 0;
@@ -520,13 +579,30 @@ static struct tg_error *read_source(struct tg_filter *filter, uint64_t *last)
 	return error;
 }
 
-static void list_program(struct tg_trim *trim, const struct tg_cause *causes, size_t count)
+static void list_members(struct tg_trim *trim, const struct tg_task_share *tasks, size_t count)
 {
-	for (const struct tg_cause *cause = causes; cause < causes + count; cause++)
-		for (size_t i = 0; i < cause->task_count; i++)
-			if (cause->tasks[i].in_program)
-				*tg_append(trim->program, trim->program_count) =
-					cause->tasks[i].pid;
+	for (const struct tg_task_share *task = tasks; task < tasks + count; task++) {
+		size_t at = 0;
+
+		while (at < trim->program_count && trim->program[at] != task->pid)
+			at++;
+		if (task->in_program && at == trim->program_count)
+			*tg_append(trim->program, trim->program_count) = task->pid;
+	}
+}
+
+static void list_program(struct tg_trim *trim, const struct tg_result *result)
+{
+	const struct tg_wakeups *wakeups = &result->wakeups;
+
+	if (result->pid > 0)
+		*tg_append(trim->program, trim->program_count) = result->pid;
+	for (size_t i = 0; i < result->cause_count; i++)
+		list_members(trim, result->causes[i].tasks, result->causes[i].task_count);
+	for (size_t i = 0; i < wakeups->cause_count; i++)
+		list_members(trim, wakeups->causes[i].tasks, wakeups->causes[i].task_count);
+	for (size_t i = 0; i < result->wait_count; i++)
+		list_members(trim, result->waits[i].wakers, result->waits[i].waker_count);
 }
 
 /* The longest interruption or, if the lead made wake-ups late, the longest of those. */
@@ -574,10 +650,7 @@ static void describe(struct tg_filter *filter)
 			filter->options.has_chains && (!input->trim || input->trim->has_chains),
 		.thinned = input->trim && input->trim->thinned,
 	};
-	if (result->pid > 0)
-		*tg_append(filter->trim.program, filter->trim.program_count) = result->pid;
-	list_program(&filter->trim, result->causes, result->cause_count);
-	list_program(&filter->trim, result->wakeups.causes, result->wakeups.cause_count);
+	list_program(&filter->trim, result);
 	if (!filter->trim.thinned)
 		filter->whole = longest_delay(result);
 }

@@ -10,15 +10,20 @@ tracegap-trim - cut the window out of a trace as a small text file
 
 # DESCRIPTION
 
-Writes one target's window, and the records of its senders, as ftrace text with
-no kernel address. *tracegap report* _SMALL_ needs no options, and gives the
-same target, window, gaps, causes and senders. *trim* checks that before it
-writes.
+Writes one target's window as ftrace text with no kernel address, with the
+records of its senders and of the tasks that it waited for. *tracegap report*
+_SMALL_ needs no options, and gives the same target, window, lead, gaps, causes,
+senders, wake-ups and waits. *trim* checks that before it writes.
 
 If the window is too large, inner function records go first, then events that
-change nothing, then kernel stacks. Standard error and the file's header say
-what went. If the rest is still too large, nothing is written, and the message
-gives the size that it needs.
+change nothing, then kernel stacks, then what the target's wakers were doing.
+Standard error and the file's header say what went.
+
+If the rest is still too large and no option selects the window, *trim* keeps a
+part of it: one around the longest instance of the lead, in which the same thing
+leads. Where that is a wait, its chain stays. If options select the window, or
+the records have no times, nothing is written, and the message gives the size
+that it needs.
 
 Each _FILE_ is as in *tracegap-report*(1).
 
@@ -48,18 +53,19 @@ Each _FILE_ is as in *tracegap-report*(1).
 # THE HEADER
 
 A line that starts with *# tracegap trim:* holds, as JSON, the target, the
-window, what was traced on the CPU and what was left out. For a recording, a
+window, what was traced on each CPU and what was left out. For a recording, a
 line that starts with *# tracegap:* holds the machine and the command. Without
 them the file still reads as a trace, but may give another report.
 
 # EXIT STATUS
 
 0 when done. 2 for bad usage or input, or if no file within the limit gives the
-same report.
+same report on the selected window.
 
 # EXAMPLES
 
 ```
+tracegap trim tracegap.dat -o small.txt
 tracegap trim --runtime 178.389ms tracegap.dat -o small.txt
 tracegap trim --redact --region slowest -o small.txt
 tracegap report small.txt

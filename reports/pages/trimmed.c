@@ -28,16 +28,29 @@ static bool uses_mapping(const struct tg_result *result, const struct tg_mapping
 	return uses;
 }
 
-static bool has_task(const struct tg_cause *causes, size_t count, int32_t pid)
+static bool has_task(const struct tg_task_share *tasks, size_t count, int32_t pid)
 {
-	for (const struct tg_cause *cause = causes; cause < causes + count; cause++)
-		for (size_t i = 0; i < cause->task_count; i++)
-			if (cause->tasks[i].pid == pid)
-				return true;
+	for (size_t i = 0; i < count; i++)
+		if (tasks[i].pid == pid)
+			return true;
 	return false;
 }
 
-/* Keeps the target and those that were in its way, with their cgroups. */
+static bool names_task(const struct tg_result *result, int32_t pid)
+{
+	const struct tg_wakeups *wakeups = &result->wakeups;
+	bool names = pid == result->pid;
+
+	for (size_t i = 0; i < result->cause_count; i++)
+		names |= has_task(result->causes[i].tasks, result->causes[i].task_count, pid);
+	for (size_t i = 0; i < wakeups->cause_count; i++)
+		names |= has_task(wakeups->causes[i].tasks, wakeups->causes[i].task_count, pid);
+	for (size_t i = 0; i < result->wait_count; i++)
+		names |= has_task(result->waits[i].wakers, result->waits[i].waker_count, pid);
+	return names;
+}
+
+/* Keeps the tasks that the result names, with their cgroups. */
 static void pick_tasks(struct tg_recording *part, const struct tg_recording *whole,
 		       const struct tg_result *result)
 {
@@ -46,9 +59,7 @@ static void pick_tasks(struct tg_recording *part, const struct tg_recording *who
 		const struct tg_recorded_cgroup *cgroup = tg_recording_cgroup(whole, task.pid);
 		size_t at = 0;
 
-		if (task.pid != result->pid &&
-		    !has_task(result->causes, result->cause_count, task.pid) &&
-		    !has_task(result->wakeups.causes, result->wakeups.cause_count, task.pid))
+		if (!names_task(result, task.pid))
 			continue;
 		while (cgroup && at < part->cgroup_count && part->cgroups[at].path != cgroup->path)
 			at++;

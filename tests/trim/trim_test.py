@@ -18,6 +18,7 @@ FORMATS = ("text", "markdown", "json", "html", "perfetto")
 ADDRESS = re.compile(rb"ffff[0-9a-f]{8}|c1[0-9a-f]{6}\b|184467440\d+")
 RECORDING = TESTDATA / "recording-v1.dat"
 SHOOTDOWN = TESTDATA / "captures/6.12-both-shootdown.txt"
+CHAIN = TESTDATA / "team/6.12-chain-3.txt.xz"
 
 
 def run(*words: Any) -> "subprocess.CompletedProcess[bytes]":
@@ -53,6 +54,10 @@ def preempted_by(rival: str, waker: str, extra: str = "") -> str:
     ])
 
 
+def name_of(lead: Any) -> Any:
+    return lead and (lead["kind"], lead["name"])
+
+
 class Case(unittest.TestCase):
     def setUp(self) -> None:
         folder = tempfile.TemporaryDirectory()
@@ -80,17 +85,26 @@ class Case(unittest.TestCase):
         return b"".join(done.stdout for done in reports) + trimmed
 
     def assert_agrees(self, words: list[Any], size: str = "97K") -> Any:
-        self.output("trim", "--max-size", size, "-o", self.small, *words)
+        """The file's report is the trace's, on the part that trim says it kept."""
+        done = run("trim", "--max-size", size, "-o", self.small, *words)
+        self.assertEqual(done.returncode, 0, done.stderr)
         whole, trimmed = self.report(*words), self.report(self.small)
         self.assertLessEqual(self.small.stat().st_size, int(size[:-1]) * 1024)
+        self.assertEqual(name_of(whole["lead"]), name_of(trimmed["lead"]))
+        if part := re.search(r"kept only .* from (\S+) to (\S+)", done.stderr.decode()):
+            whole = self.report(*words, "--pid", whole["target"]["pid"],
+                                "--from", part[1], "--to", part[2])
         for report in (whole, trimmed):
             del report["window"]["alternatives"]
-        for key in ("target", "window", "edges", "time_ns", "gaps", "causes", "machine"):
+        for key in ("target", "window", "edges", "time_ns", "gaps", "machine", "lead"):
             self.assertEqual(whole[key], trimmed[key], key)
+        for key in ("causes", "wakeups", "waits"):
+            if b"stacks" not in done.stderr:
+                self.assertEqual(whole[key], trimmed[key], key)
         for key in ("lost_records", "excerpt"):
             self.assertEqual(whole["input"][key], trimmed["input"][key], key)
         self.assertEqual(whole["verdict"]["code"], trimmed["verdict"]["code"])
-        self.assertEqual(trimmed["input"]["warnings"], [])
+        self.assertLessEqual(len(trimmed["input"]["warnings"]), len(whole["input"]["warnings"]))
         return trimmed
 
 
@@ -118,6 +132,88 @@ class Trim(Case):
                          f"--from={start}ns", f"--to={start + dice.randrange(1, 10**7)}ns", path]
                 with self.subTest(words):
                     self.assert_agrees(words, "30K")
+
+    def test_any_window_of_any_thread_agrees(self) -> None:
+        dice = random.Random(1)
+        for name in ("chain-3", "hopper-3", "outrank-3", "pilock-3"):
+            path = f"team/6.12-{name}.txt.xz"
+            for thread in self.report(path)["threads"]:
+                window = self.report("--pid", thread["pid"], path)["window"]
+                start = dice.randrange(window["start_ns"], window["end_ns"])
+                words = ["--pid", thread["pid"], f"--from={start}ns",
+                         f"--to={start + dice.randrange(1, 2 * 10**8)}ns", path]
+                with self.subTest(words):
+                    self.assert_agrees(words)
+
+    def test_no_flags_give_a_file(self) -> None:
+        for path in ("runs/hyperfine.dat.xz", "runs/region-faults.dat.xz",
+                     "field/rt-irqs-off.dat.xz", "field/rt-preempt-off.dat.xz"):
+            with self.subTest(path):
+                self.assertIsNotNone(self.assert_agrees([path])["lead"])
+
+    def test_a_part_keeps_the_chain(self) -> None:
+        whole, trimmed = self.report(CHAIN), self.assert_agrees([CHAIN], "10K")
+        self.assertLess(trimmed["lead"]["count"], whole["lead"]["count"])
+        self.assertEqual(trimmed["waits"][0]["chain"], whole["waits"][0]["chain"])
+        self.assertEqual([link["comm"] for link in trimmed["waits"][0]["chain"]],
+                         ["holder", "feeder"])
+        self.assertEqual([thread["comm"] for thread in trimmed["threads"]], ["loop"])
+
+    def test_a_chain_that_does_not_fit_is_not_made_up(self) -> None:
+        naps = "".join(
+            switch("holder-20", "D", "swapper/3-0", time) +
+            switch("swapper/3-0", "R", "holder-20", time + 90) for time in range(200, 90000, 100))
+        trace = self.save("trace", "".join([
+            line("bench-10", 3, 1, "sys_exit_futex: 0x0"),
+            line("bench-10", 3, 90, "sys_enter_futex: uaddr: 0x1, op: 0x80"),
+            switch("bench-10", "S", "holder-20", 100), naps,
+            line("holder-20", 3, 90001, "sched_waking: comm=bench pid=10 prio=120 target_cpu=003"),
+            switch("holder-20", "S", "bench-10", 90002),
+            line("bench-10", 3, 90003, "sys_exit_futex: 0x0")]))
+        done = run("trim", "--pid=10", trace, "-o", self.small)
+        self.assertIn(b"left out what the target's wakers were doing", done.stderr)
+        wait = self.report(self.small)["waits"][0]
+        self.assertEqual([(link["comm"], link["doing"]) for link in wait["chain"]],
+                         [("holder", None)])
+
+    def test_a_thread_is_followed_over_cpus(self) -> None:
+        trimmed = self.assert_agrees(["team/6.12-hopper-3.txt.xz"])
+        self.assertGreater(len(trimmed["threads"][0]["cpus"]), 1)
+
+    def assert_both_say(self, text: str, words: list[Any], size: str) -> None:
+        self.assert_agrees(words, size)
+        for source in (words, [self.small]):
+            self.assertIn(text, " ".join(self.output("report", "-v", *source).decode().split()))
+
+    def test_own_child_stays_so(self) -> None:
+        self.assert_both_say("own thread or child",
+                             ["--from=150.047", "--to=150.268", "runs/hyperfine.dat.xz"], "97K")
+
+    def test_sender_keeps_its_syscall(self) -> None:
+        self.assert_both_say("in mlock",
+                             ["--from=18.766", "--to=20.046", "team/6.12-mmap-3.txt.xz"], "97K")
+
+    def test_end_while_preempted_stays(self) -> None:
+        trace = self.save("trace", "".join(preempted_by("rival", "waker").splitlines(True)[:5]) +
+                          line("rival-20", 3, 900000, "user_enter:"))
+        self.assert_both_say("The trace ends with it preempted", ["--pid=10", trace], "97K")
+
+    def test_wrapped_lines_give_a_file(self) -> None:
+        self.assert_agrees(["--from=6.383", "--to=6.578", "field/wrapped-at-132.txt.xz"])
+
+    def test_window_without_the_target_is_refused(self) -> None:
+        done = run("trim", "--pid=192", "--from=12.59", "--to=12.6", CHAIN)
+        self.assertEqual((done.returncode, done.stdout), (2, b""))
+        self.assertIn(b"holds nothing of the target", done.stderr)
+
+    def test_file_of_the_first_release_opens(self) -> None:
+        old = self.report("trimmed-v1.txt")
+        new = self.report("--cpu", old["target"]["cpu"], f"--from={old['window']['start_ns']}ns",
+                          f"--to={old['window']['end_ns']}ns", RECORDING)
+        self.assertTrue(any(cause["senders"] for cause in old["causes"]))
+        for key in ("target", "edges", "time_ns", "gaps", "causes"):
+            self.assertEqual(old[key], new[key], key)
+        self.assert_agrees(["trimmed-v1.txt"])
 
     def test_recording_keeps_senders(self) -> None:
         trimmed = self.assert_agrees([RECORDING], "400K")
@@ -197,6 +293,10 @@ class Posting(Case):
             "host": "secrethost.example", "kernel_release": "6.1.0-secrethost",
             "boot_line": 'BOOT_IMAGE=/secret/linux root=UUID=secret nohz_full=3 a="b secret" '
                          "ip=10.9.8.7 isolcpus=domain,3 -- secret",
+            "cgroup": "/secret.slice", "user": "secret",
+            "known_tasks": [{"pid": 10, "cgroup": 0}, {"pid": 20, "cgroup": 0}],
+            "cgroups": [{"path": "/secret.slice/secret.service", "words": "secret.service",
+                         "quota_path": "/secret.slice", "quota_ns": 1, "period_ns": 2}],
             "command": "/home/secret/bench --key secret",
             "invocation": "tracegap record -c 3 -o /secret.dat -- /home/secret/bench",
             "functions_refusal": "cannot open /secret",
@@ -219,6 +319,15 @@ class Posting(Case):
         for name in FORMATS[:3]:
             posted += self.output("compare", "-v", "--redact", "--format", name, trace, trace)
         self.assertEqual(re.findall(rb".{0,30}(?:secret|10\.9\.8\.7)", posted), [])
+
+    def test_redaction_covers_threads_chains_and_runs(self) -> None:
+        for path, names in ((CHAIN, rb"feeder"), ("team/6.12-outrank-3.txt.xz", rb"\bhog\b"),
+                            ("runs/hyperfine.dat.xz", rb"hyperfine")):
+            with self.subTest(path):
+                self.assertRegex(self.output("report", "--format=json", path), names)
+                self.assertEqual(re.findall(rb".{0,30}(?:%s)" % names, b"".join(
+                    self.output(*words, "--redact", path) for words in
+                    [["trim"], *(["report", "-v", "--format", name] for name in FORMATS[:3])])), [])
 
     def test_redaction_keeps_the_diagnosis(self) -> None:
         trace = self.secret_trace()
