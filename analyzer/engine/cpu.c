@@ -148,7 +148,7 @@ static bool is_rest_of_switch(const struct tg_cpu *cpu, const struct tg_event *e
 {
 	return cpu->outgoing != TG_NO_PID && cpu->task && event->pid == cpu->outgoing &&
 	       !is_marker(symbol) && event->type != TG_EVENT_BEGIN && event->type != TG_EVENT_END &&
-	       event->type != TG_EVENT_SWITCH;
+	       event->type != TG_EVENT_SWITCH && event->type != TG_EVENT_WAKING;
 }
 
 static bool reports_noise(const struct tg_event *event)
