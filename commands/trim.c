@@ -13,6 +13,16 @@
 #include "reports/render/ftrace.h"
 
 enum { SHORTEST_LINE = 32, USUAL_LINE = 100 };
+/* If this many windows fit but give another report, a still shorter one will not help. */
+enum { MAX_DIFFERENCES = 4 };
+
+/* What a file must have. Each is tried on all windows before the next. */
+enum demand {
+	WITH_CHAIN, /* the lead is a wait, and what its wakers did is there too */
+	SAME_REPORT, /* on its window, in which the same thing leads */
+	SAME_LEAD,
+	ANY_LEAD,
+};
 
 /* The records at each thinning. Past the limit only the thinnest goes on, and only with its size.
  */
@@ -30,6 +40,7 @@ struct drafts {
 struct trimming {
 	const struct tg_trim_options *options;
 	const struct tg_study *study;
+	enum demand demand;
 	/* Of the last attempt. */
 	size_t needed;
 	const char *difference;
@@ -87,8 +98,9 @@ static struct tg_error *make_drafts(struct tg_filter_options *options, struct dr
 	return error;
 }
 
-/* Reads the draft as report will. Returns what differs, or NULL. */
-static const char *check_draft(const struct tg_result *result, const char *text, bool has_chains)
+/* Reads the draft as report will, and notes what differs. Returns whether it will do. */
+static bool check_draft(struct trimming *trimming, const struct tg_result *result, const char *text,
+			bool has_chains)
 {
 	TG_AUTO(tg_names) *names = tg_names_create();
 	TG_AUTO(tg_file) *file = NULL;
@@ -99,7 +111,13 @@ static const char *check_draft(const struct tg_result *result, const char *text,
 
 	error = error ?: tg_text_open(file, names, 1, &source);
 	error = error ?: tg_analyze(source, &TG_QUERY_DEFAULT, &analysis);
-	return error ? "target" : tg_trimmed_difference(result, analysis->results, has_chains);
+	if (error) {
+		trimming->difference = "target";
+		return false;
+	}
+	trimming->difference = tg_trimmed_difference(result, analysis->results, has_chains);
+	return !trimming->difference ||
+	       (trimming->demand >= SAME_LEAD && tg_is_same_lead(result, analysis->results));
 }
 
 static char *describe_thinning(enum tg_thinning thinning, bool has_chains)
@@ -126,13 +144,13 @@ static struct tg_error *try_drafts(struct trimming *trimming, struct tg_filter_o
 		TG_FREE char *dropped = describe_thinning(thinning, options.has_chains);
 		TG_FREE char *text = tg_trimmed_header(options.analysis, &trim, dropped);
 
+		if (trimming->demand >= SAME_LEAD)
+			tg_concat(&text, "# Its report may differ in details from the trace's.\n");
 		trimming->needed = strlen(text) + drafts.at[thinning].size;
 		if (trimming->needed > limit)
 			continue;
 		tg_concat(&text, "%s", drafts.at[thinning].text);
-		trimming->difference =
-			check_draft(options.analysis->results, text, trim.has_chains);
-		if (!trimming->difference) {
+		if (check_draft(trimming, options.analysis->results, text, trim.has_chains)) {
 			trimming->text = tg_take(text);
 			trimming->left_out = tg_take(dropped);
 		}
@@ -148,14 +166,14 @@ static bool has_chains(const struct tg_result *result)
 	return false;
 }
 
-static struct tg_error *try_window(struct trimming *trimming, const struct tg_query *query,
-				   const struct tg_analysis *analysis, bool needs_chains)
+static struct tg_error *try_window(struct trimming *trimming, struct tg_source *source,
+				   const struct tg_query *query, const struct tg_analysis *analysis)
 {
-	struct tg_filter_options options = { trimming->study->source, query, analysis, true };
+	struct tg_filter_options options = { source, query, analysis, true };
 
 	trimming->difference = NULL;
 	TG_TRY(try_drafts(trimming, options));
-	if (trimming->text || needs_chains || !has_chains(analysis->results))
+	if (trimming->text || trimming->demand == WITH_CHAIN || !has_chains(analysis->results))
 		return NULL;
 	options.has_chains = false;
 	return try_drafts(trimming, options);
@@ -168,20 +186,19 @@ static double share_that_fits(const struct trimming *trimming, size_t needed)
 	return share < 0.5 ? share : 0.5;
 }
 
-/* What a narrower window must keep. Each is tried on all windows before the next. */
-enum demand { LEAD_AND_CHAIN, LEAD, NOTHING };
-
-static struct tg_error *narrow(struct trimming *trimming, enum demand demand, size_t needed)
+static struct tg_error *narrow(struct trimming *trimming, size_t needed)
 {
 	const struct tg_study *study = trimming->study;
 	const struct tg_result *whole = study->analysis->results;
 	struct tg_query query = study->query;
 	struct tg_span window = whole->window;
+	int differences = 0;
+	bool is_same_lead = true;
 
 	query.pid = whole->pid;
 	if (whole->pid == TG_NO_PID)
 		query.cpu = whole->cpu;
-	while (!trimming->text &&
+	while (!trimming->text && differences < MAX_DIFFERENCES &&
 	       tg_narrow_window(whole, share_that_fits(trimming, needed), &window)) {
 		TG_AUTO(tg_analysis) *analysis = NULL;
 
@@ -190,10 +207,12 @@ static struct tg_error *narrow(struct trimming *trimming, enum demand demand, si
 		/* Where something else leads, the next is half as long. */
 		needed = trimming->options->limit;
 		TG_TRY(tg_analyze(study->source, &query, &analysis));
-		if (demand != NOTHING && !tg_is_same_lead(whole, analysis->results))
+		is_same_lead = tg_is_same_lead(whole, analysis->results);
+		if (!is_same_lead && trimming->demand != ANY_LEAD)
 			continue;
-		TG_TRY(try_window(trimming, &query, analysis, demand == LEAD_AND_CHAIN));
+		TG_TRY(try_window(trimming, study->source, &query, analysis));
 		needed = trimming->needed;
+		differences += trimming->difference != NULL;
 	}
 	if (!trimming->text)
 		return NULL;
@@ -201,7 +220,37 @@ static struct tg_error *narrow(struct trimming *trimming, enum demand demand, si
 		tg_has_lead(&whole->lead) ? "part around the lead," : "part",
 		tg_moment(&study->source->input, window.start).text,
 		tg_moment(&study->source->input, window.end).text,
-		demand == NOTHING ? ", in which something else leads" : "");
+		is_same_lead ? "" : ", in which something else leads");
+	return NULL;
+}
+
+static struct tg_error *shorten(struct trimming *trimming, size_t needed)
+{
+	const struct tg_study *study = trimming->study;
+	size_t count = (size_t)study->analysis->records;
+	bool is_same_lead = true;
+
+	while (!trimming->text &&
+	       (count = (size_t)((double)count * share_that_fits(trimming, needed)))) {
+		TG_AUTO(tg_analysis) *analysis = NULL;
+		struct tg_head head;
+
+		tg_head_init(&head, study->source, count);
+
+		/* The target may have yet to appear. */
+		TG_AUTO(tg_error) *error = tg_analyze(&head.source, &study->query, &analysis);
+
+		if (error)
+			return NULL;
+		is_same_lead = tg_is_same_lead(study->analysis->results, analysis->results);
+		if (!is_same_lead && trimming->demand != ANY_LEAD)
+			return NULL;
+		TG_TRY(try_window(trimming, &head.source, &study->query, analysis));
+		needed = trimming->needed;
+	}
+	if (trimming->text)
+		tg_warn("kept only what lies in the first %zu records%s", count,
+			is_same_lead ? "" : ", in which something else leads");
 	return NULL;
 }
 
@@ -244,24 +293,25 @@ static struct tg_error *find_file(struct trimming *trimming)
 {
 	const struct tg_study *study = trimming->study;
 	const struct tg_result *whole = study->analysis->results;
-	bool may_narrow = !tg_selection_is_narrowed(&trimming->options->selection) &&
-			  whole->window.start != TG_UNKNOWN;
-	bool needs_chains = may_narrow && whole->lead.wait;
+	bool may_narrow = !tg_selection_is_narrowed(&trimming->options->selection);
 	bool is_hopeless =
 		may_narrow && least_records(whole) > trimming->options->limit / SHORTEST_LINE;
 
+	trimming->demand = may_narrow && whole->lead.wait ? WITH_CHAIN : SAME_REPORT;
 	trimming->needed = 2 * least_records(whole) * USUAL_LINE;
 	if (!is_hopeless)
-		TG_TRY(try_window(trimming, &study->query, study->analysis, needs_chains));
+		TG_TRY(try_window(trimming, study->source, &study->query, study->analysis));
 
 	size_t needed = trimming->needed;
 
-	for (enum demand demand = needs_chains ? LEAD_AND_CHAIN : LEAD;
-	     may_narrow && demand <= NOTHING && !trimming->text; demand++)
-		TG_TRY(narrow(trimming, demand, needed));
-	/* The refusal is about the whole. */
-	if (may_narrow && !trimming->text)
-		TG_TRY(try_window(trimming, &study->query, study->analysis, false));
+	for (; may_narrow && trimming->demand <= ANY_LEAD && !trimming->text; trimming->demand++)
+		TG_TRY(whole->window.start == TG_UNKNOWN ? shorten(trimming, needed) :
+							   narrow(trimming, needed));
+	/* Without flags there is always a file, if any fits. A refusal is about the whole. */
+	if (may_narrow && !trimming->text) {
+		trimming->demand = SAME_LEAD;
+		TG_TRY(try_window(trimming, study->source, &study->query, study->analysis));
+	}
 	return trimming->text ? NULL : refuse(trimming);
 }
 
@@ -283,6 +333,9 @@ struct tg_error *tg_trim_command(const struct tg_trim_options *options)
 
 	TG_TRY(find_file(&trimming));
 	TG_TRY(tg_replace_file(options->path, trimming.text, strlen(trimming.text)));
+	if (trimming.difference)
+		tg_warn("warning: the file's report differs from the trace's in the %s",
+			trimming.difference);
 	if (trimming.left_out)
 		tg_warn("to fit %zuK (--max-size), left out %s", options->limit >> 10,
 			trimming.left_out);

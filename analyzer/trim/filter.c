@@ -318,7 +318,7 @@ static void keep_previous(struct tg_filter *filter, const struct step *step, int
 {
 	int64_t patience = step->before.patience * 4 / 5;
 
-	if (step->lane->kept < ESSENTIAL &&
+	if (step->lane->kept != DROPPED && step->lane->kept < ESSENTIAL &&
 	    (step->before.unseen_ends != step->after.unseen_ends ||
 	     step->event->type == TG_EVENT_PAST ||
 	     (patience && (kept == ESSENTIAL || step->time - step->lane->kept_time > patience))))

@@ -38,3 +38,32 @@ bool tg_narrow_window(const struct tg_result *whole, double share, struct tg_spa
 	window->end = window->start + length;
 	return true;
 }
+
+static struct tg_error *head_next(struct tg_source *source, struct tg_batch *batch)
+{
+	struct tg_head *head = (struct tg_head *)source;
+
+	TG_TRY(head->whole->next(head->whole, batch));
+	if (batch->count > head->count - head->given)
+		batch->count = head->count - head->given;
+	head->given += batch->count;
+	return NULL;
+}
+
+static struct tg_error *head_rewind(struct tg_source *source)
+{
+	struct tg_head *head = (struct tg_head *)source;
+
+	head->given = 0;
+	return head->whole->rewind(head->whole);
+}
+
+void tg_head_init(struct tg_head *head, struct tg_source *whole, size_t count)
+{
+	*head = (struct tg_head){ { head_next, head_rewind, NULL, whole->names, whole->input },
+				  whole,
+				  count };
+	head->source.input.excerpt = true;
+	/* They last only until the next reading. */
+	head->source.input.warning_count = 0;
+}

@@ -8,3 +8,12 @@
  * times as long. Returns false if there is no shorter one.
  */
 bool tg_narrow_window(const struct tg_result *whole, double share, struct tg_span *window);
+
+/* The first events of another source, as an excerpt: a trace without a clock has no windows. */
+struct tg_head {
+	struct tg_source source;
+	struct tg_source *whole;
+	size_t count, given;
+};
+
+void tg_head_init(struct tg_head *head, struct tg_source *whole, size_t count);

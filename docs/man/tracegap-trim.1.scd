@@ -21,9 +21,12 @@ Standard error and the file's header say what went.
 
 If the rest is still too large and no option selects the window, *trim* keeps a
 part of it: one around the longest instance of the lead, in which the same thing
-leads. Where that is a wait, its chain stays. If options select the window, or
-the records have no times, nothing is written, and the message gives the size
-that it needs.
+leads. Where that is a wait, its chain stays. Of a trace without times it keeps
+the beginning. If no part gives quite the same report, it writes one that does
+not, and says what differs.
+
+If options select a window that is too large, nothing is written, and the
+message gives the size that it needs.
 
 Each _FILE_ is as in *tracegap-report*(1).
 

@@ -151,6 +151,14 @@ class Trim(Case):
             with self.subTest(path):
                 self.assertIsNotNone(self.assert_agrees([path])["lead"])
 
+    def test_trace_without_times_gives_its_beginning(self) -> None:
+        trace = self.save("trace", (TESTDATA / "threads/graph-without-time.txt").read_text() * 900)
+        self.assertIn(b"in the first", run("trim", trace, "-o", self.small).stderr)
+        whole, trimmed = self.report(trace), self.report(self.small)
+        self.assertEqual(name_of(trimmed["lead"]), name_of(whole["lead"]))
+        self.assertLess(trimmed["lead"]["count"], whole["lead"]["count"])
+        self.assertEqual(trimmed["evidence"], "excerpt")
+
     def test_a_part_keeps_the_chain(self) -> None:
         whole, trimmed = self.report(CHAIN), self.assert_agrees([CHAIN], "10K")
         self.assertLess(trimmed["lead"]["count"], whole["lead"]["count"])
@@ -197,6 +205,17 @@ class Trim(Case):
         trace = self.save("trace", "".join(preempted_by("rival", "waker").splitlines(True)[:5]) +
                           line("rival-20", 3, 900000, "user_enter:"))
         self.assert_both_say("The trace ends with it preempted", ["--pid=10", trace], "97K")
+
+    def test_waker_that_came_back_with_no_switch(self) -> None:
+        """Some kernels log no switch from the idle task."""
+        away = switch("waker-30", "S", "swapper/0-0", 0).replace("[003]", "[000]")
+        trimmed = self.assert_agrees(
+            [self.save("trace", preempted_by("rival", "waker").replace("\n", "\n" + away, 1))])
+        self.assertEqual(trimmed["causes"][0]["senders"][0]["pid"], 30)
+
+    def test_window_that_starts_long_after_a_record(self) -> None:
+        self.assert_agrees(["--pid=195", "--from=23.439712126", "--to=23.440184314",
+                            "team/6.12-mmap-3.txt.xz"])
 
     def test_wrapped_lines_give_a_file(self) -> None:
         self.assert_agrees(["--from=6.383", "--to=6.578", "field/wrapped-at-132.txt.xz"])
