@@ -18,6 +18,7 @@ sources += files(
   'compare/judge.c',
   'compare/ledger.c',
   'compare/outliers.c',
+  'compare/proof.c',
   'compare/series.c',
   'compare/statistics.c',
   'driver/driver.c',

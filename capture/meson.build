@@ -46,6 +46,12 @@ sources += files(
   'spikes/stalls.c',
   'spikes/stopwatch.c',
   'spikes/ticks.c',
+  'tune/affinity.c',
+  'tune/files.c',
+  'tune/journal.c',
+  'tune/partition.c',
+  'tune/plan.c',
+  'tune/tuner.c',
 )
 libraries += dependency('libtracefs', version: '>= 1.6', include_type: 'system')
 

@@ -14,4 +14,5 @@ cli_sources = files(
   'spikes.c',
   'tracee.c',
   'trim.c',
+  'tune.c',
 )

@@ -16,6 +16,9 @@ sources += files(
   'study.c',
   'tracee.c',
   'trim.c',
+  'tune-losses.c',
+  'tune-proof.c',
+  'tune.c',
   'untraced.c',
   'writable.c',
 )

@@ -14,7 +14,7 @@ struct tg_record_options {
 	struct tg_reporting reporting;
 	char *path;
 	const char *report_path;
-	char **arguments; /* as typed, after the command's name */
+	char *const *arguments; /* as typed, after the command's name */
 };
 
 #define TG_RECORD_DEFAULT                                               \

@@ -23,6 +23,11 @@ int tg_cpuset_count(const struct tg_cpuset *set)
 	return count;
 }
 
+bool tg_cpuset_equal(const struct tg_cpuset *a, const struct tg_cpuset *b)
+{
+	return memcmp(a, b, sizeof(*a)) == 0;
+}
+
 void tg_cpuset_or(struct tg_cpuset *set, const struct tg_cpuset *other)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(set->words); i++)

@@ -31,6 +31,7 @@ static inline bool tg_cpuset_has(const struct tg_cpuset *set, int cpu)
 /* The lowest CPU of the set that is not below cpu, or -1. */
 int tg_cpuset_next(const struct tg_cpuset *set, int cpu);
 int tg_cpuset_count(const struct tg_cpuset *set);
+bool tg_cpuset_equal(const struct tg_cpuset *a, const struct tg_cpuset *b);
 
 /* These change set to its union with, its overlap with, or what is not in the other. */
 void tg_cpuset_or(struct tg_cpuset *set, const struct tg_cpuset *other);

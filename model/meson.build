@@ -7,4 +7,5 @@ sources += files(
   'result.c',
   'setting.c',
   'shell.c',
+  'tuning.c',
 )

@@ -38,6 +38,8 @@ sources += files(
   'pages/spikes.c',
   'pages/timeline.c',
   'pages/trimmed.c',
+  'pages/tune.c',
+  'pages/tuned.c',
   'pages/usage.c',
   'pages/waits.c',
   'pages/wakeups.c',

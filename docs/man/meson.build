@@ -14,6 +14,7 @@ man_pages = [
   'tracegap-skid',
   'tracegap-spikes',
   'tracegap-trim',
+  'tracegap-tune',
 ]
 
 foreach page : man_pages

@@ -40,7 +40,7 @@ root. A check whose files it cannot read is *unknown*.
 
 *checks*
 	Worst first. Each has an *id*, a *status* of *warn*, *unknown* or *ok*,
-	what was *found*, and a *fix* or null.
+	what was *found*, and a *fix*, its *command* and its *risk*, or null.
 
 *boot_line*
 	The parameters to *add*, and those to *remove* because they are replaced.
@@ -62,4 +62,4 @@ tracegap doctor -c 3 --format json |
 
 # SEE ALSO
 
-*tracegap*(1), *tracegap-record*(1)
+*tracegap*(1), *tracegap-record*(1), *tracegap-tune*(1)

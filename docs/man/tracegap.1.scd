@@ -35,6 +35,9 @@ perf.
 *doctor*
 	Check how well a machine is set up for undisturbed runs.
 
+*tune*
+	Set CPUs apart, measure what that buys, and undo it.
+
 *spikes*
 	Time an empty loop, and explain each outlier.
 
@@ -81,6 +84,6 @@ tracegap report trace.txt
 # SEE ALSO
 
 *tracegap-record*(1), *tracegap-report*(1), *tracegap-trim*(1),
-*tracegap-compare*(1), *tracegap-explain*(1),
-*tracegap-doctor*(1), *tracegap-spikes*(1), *tracegap-skid*(1), *trace-cmd*(1),
+*tracegap-compare*(1), *tracegap-explain*(1), *tracegap-doctor*(1),
+*tracegap-tune*(1), *tracegap-spikes*(1), *tracegap-skid*(1), *trace-cmd*(1),
 *rtla*(1), *perf*(1)

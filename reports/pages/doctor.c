@@ -71,24 +71,24 @@ static void add_names(struct tg_doc *doc, const struct tg_audit *audit, enum tg_
 		   status == TG_STATUS_UNKNOWN ? " (-v says why)" : "", names);
 }
 
-static void add_boot_line(struct tg_doc *doc, const struct tg_audit *audit)
+void tg_boot_line_describe(struct tg_doc *doc, const char *add, const char *remove)
 {
-	if (!audit->boot_add) {
-		tg_doc_add(doc, TG_BLOCK_PARAGRAPH,
-			   "These checks have nothing to add to the boot line.");
-		return;
-	}
-	if (audit->boot_remove)
+	if (remove)
 		tg_doc_add(doc, TG_BLOCK_QUOTE,
-			   "On the kernel's boot line, replace %s with:", audit->boot_remove);
+			   "On the kernel's boot line, replace %s with:", remove);
 	else
 		tg_doc_add(doc, TG_BLOCK_QUOTE, "Add to the kernel's boot line:");
 	/* Not a command, which a shell would let us continue on the next line. */
 	tg_doc_row(doc);
-	tg_doc_cell(doc, "%s", audit->boot_add);
+	tg_doc_cell(doc, "%s", add);
 }
 
-static json_t *cpu_array(const struct tg_cpuset *cpus)
+json_t *tg_boot_line_json(const char *add, const char *remove)
+{
+	return TG_JSON_OBJECT({ "add", tg_json_text(add) }, { "remove", tg_json_text(remove) });
+}
+
+json_t *tg_cpuset_json(const struct tg_cpuset *cpus)
 {
 	json_t *array = json_array();
 
@@ -115,12 +115,11 @@ static void add_data(json_t *data, const struct tg_audit *audit)
 				       { "command", tg_json_text(finding->command) },
 				       { "risk", tg_json_text(finding->risk) }));
 	}
-	json_object_set_new(data, "cpus", cpu_array(&audit->cpus));
-	json_object_set_new(data, "housekeeping", cpu_array(&audit->housekeeping));
+	json_object_set_new(data, "cpus", tg_cpuset_json(&audit->cpus));
+	json_object_set_new(data, "housekeeping", tg_cpuset_json(&audit->housekeeping));
 	json_object_set_new(data, "checks", checks);
 	json_object_set_new(data, "boot_line",
-			    json_pack("{so so}", "add", tg_json_text(audit->boot_add), "remove",
-				      tg_json_text(audit->boot_remove)));
+			    tg_boot_line_json(audit->boot_add, audit->boot_remove));
 }
 
 struct tg_doc *tg_doctor_build(const struct tg_audit *audit, bool verbose)
@@ -136,7 +135,11 @@ struct tg_doc *tg_doctor_build(const struct tg_audit *audit, bool verbose)
 		if (count_status(audit, status))
 			(verbose ? add_table : add_names)(doc, audit, status);
 	}
-	add_boot_line(doc, audit);
+	if (audit->boot_add)
+		tg_boot_line_describe(doc, audit->boot_add, audit->boot_remove);
+	else
+		tg_doc_add(doc, TG_BLOCK_PARAGRAPH,
+			   "These checks have nothing to add to the boot line.");
 	add_data(doc->data, audit);
 	return doc;
 }

@@ -1,1 +1,2 @@
 test('doctor', find_program('doctor_test.py'), args: tracegap, timeout: 180)
+test('tune', find_program('tune_test.py'), args: tracegap, timeout: 180)

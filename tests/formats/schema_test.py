@@ -24,7 +24,7 @@ def close(node: dict[str, Any]) -> dict[str, Any]:
 
 SCHEMA = json.loads((ROOT / "docs/schema.json").read_text())
 CLOSED = json.loads(json.dumps(SCHEMA), object_hook=close)
-CANNOT_RUN = "supports only|built without|not allowed to sample|perf_event_open"
+CANNOT_RUN = "supports only|built without|not allowed to sample|perf_event_open|no housekeeping"
 CPU = min(os.sched_getaffinity(0))
 
 
@@ -97,6 +97,9 @@ class Schema(unittest.TestCase):
 
     def test_doctor(self) -> None:
         self.check_command("doctor", "-c", CPU)
+
+    def test_tune(self) -> None:
+        self.check_if_able("tune", "-c", max(os.sched_getaffinity(0)))
 
     def test_explain(self) -> None:
         self.check_command("explain", "vmstat_updat", "-", trace=output("explain", "--list"))

@@ -20,7 +20,7 @@ foreach name : guest_programs
   )
 endforeach
 
-foreach guest : ['6.1', '6.12', '6.12rt', 'new']
+foreach guest : ['6.1', '6.12', '6.12/untuned', '6.12rt', 'new']
   test(
     'linux-' + guest.replace('/', '-'),
     find_program('run'),
