@@ -197,9 +197,10 @@ void tg_check_tracing(struct tg_exam *exam)
 	} else if (errno != ENOENT) {
 		tg_found(exam, TG_STATUS_WARN, "this user cannot trace: %s", strerror(errno));
 	} else if (access(folder, F_OK) == 0) {
-		tg_found(exam, TG_STATUS_WARN, "tracefs is not mounted");
-		tg_advise(exam, "mount it");
-		tg_shell_add(&exam->finding.command, "mount -t tracefs tracefs " TRACING_DIR);
+		bool may_mount = *exam->root || geteuid() == 0;
+
+		tg_found(exam, may_mount ? TG_STATUS_OK : TG_STATUS_WARN,
+			 "tracefs is not mounted, which tracegap record does for itself as root");
 	} else {
 		tg_unreadable(exam, TRACING_DIR);
 	}

@@ -124,7 +124,7 @@ class OneChange(unittest.TestCase):
         ("server", "rt-throttling", "ok", {"proc/sys/kernel/sched_rt_runtime_us": "950000",
                                            "boot/config-6.12.9": "CONFIG_SMP=y"}),
         ("server", "fair-server", "unknown", {"sys/kernel/debug": None}),
-        ("server", "tracing", "warn", {"sys/kernel/tracing": None, "sys/kernel/tracing/": ""}),
+        ("server", "tracing", "ok", {"sys/kernel/tracing": None, "sys/kernel/tracing/": ""}),
     ]
 
     def test_status(self) -> None:
