@@ -42,6 +42,23 @@ static void add_warning(struct tg_doc *doc, const struct tg_finding *finding)
 	tg_doc_commands(doc, finding->command, finding->risk);
 }
 
+static void add_tune(struct tg_doc *doc, const struct tg_audit *audit)
+{
+	TG_FREE char *cpus = tg_cpuset_format_list(&audit->cpus);
+	int count = 0;
+
+	for (size_t i = 0; i < audit->finding_count; i++) {
+		enum tg_method method = tg_setting_find(audit->findings[i].id)->method;
+
+		count += audit->findings[i].curable && method != TG_BY_HAND &&
+			 method != TG_BY_REBOOT;
+	}
+	if (count)
+		tg_doc_add(doc, TG_BLOCK_PARAGRAPH,
+			   "tracegap tune -c %s can make %d of these fixes, and undo them.", cpus,
+			   count);
+}
+
 static void add_table(struct tg_doc *doc, const struct tg_audit *audit, enum tg_status status)
 {
 	tg_doc_add(doc, TG_BLOCK_HEADING, "%s", captions[status]);
@@ -131,6 +148,7 @@ struct tg_doc *tg_doctor_build(const struct tg_audit *audit, bool verbose)
 		if (audit->findings[i].status == TG_STATUS_WARN)
 			add_warning(doc, &audit->findings[i]);
 	}
+	add_tune(doc, audit);
 	for (enum tg_status status = TG_STATUS_UNKNOWN; status < TG_STATUSES; status++) {
 		if (count_status(audit, status))
 			(verbose ? add_table : add_names)(doc, audit, status);
