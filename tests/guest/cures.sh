@@ -128,10 +128,10 @@ doctor_needs_no_root_and_interrupts_nobody() {
 	wait_for pgrep -x subject
 	setpriv --reuid 65534 tracegap doctor --format json >audit.json
 	expect_json audit.json '.cpus == [3] and .boot_line.add == null'
-	expect_json audit.json '.checks | INDEX(.id) | .["nohz-full"].status == "ok" and
+	expect_json audit.json '.checks | INDEX(.id) | all(.["nohz-full", "isolated"]; .status == "ok") and
 		.tracing.status == "warn" and (.["other-tasks"].found | test("subject"))'
 	before=$(awk '/CAL:/ { print $5 }' /proc/interrupts)
 	tracegap doctor >/dev/null
 	[[ $(awk '/CAL:/ { print $5 }' /proc/interrupts) == "$before" ]] || fail "doctor sent an IPI"
 }
-check doctor_needs_no_root_and_interrupts_nobody 6.12
+check doctor_needs_no_root_and_interrupts_nobody 6.12 new

@@ -192,3 +192,26 @@ beside_a_starved_cpu() {
 	expect_as_before "after --undo"
 }
 check beside_a_starved_cpu 6.12/untuned
+
+# The journal of tune can undo doctor's commands, if they make the same changes.
+doctor_commands_run_as_pasted() {
+	idler 0-3
+	remember
+	tune -c 3 --apply --risky --no-partition
+	cp /run/tracegap-tune.journal journal
+	tune --undo
+	tracegap doctor -c 3 --format json >audit.json
+	jq -r '.checks[].command // empty' audit.json >commands
+	tracegap doctor -c 3 >audit.txt
+	sed 's/^ *//' audit.txt | grep -Fxf commands >pasted
+	diff commands pasted
+	sh -ex pasted
+	expect_cpus $! 0-2
+	tracegap doctor -c 3 --format json >after.json
+	cp journal /run/tracegap-tune.journal
+	tune --undo
+	expect_json audit.json '[.checks[] | select(.command)] | length >= 7'
+	expect_json after.json '[.checks[] | select(.command).id] == []'
+	expect_as_before "after undoing doctor's commands"
+}
+check doctor_commands_run_as_pasted 6.12/untuned
