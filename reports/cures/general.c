@@ -95,8 +95,10 @@ static const struct tg_cure_rule rules[] = {
 		.explanation = "A device's interrupt is routed to this CPU.",
 		.sent_by = "the device, by the affinity that the kernel or irqbalance gave it",
 		.setting = "irq-affinity",
+		/* The folder is a pattern, which sh does not expand after a ">". */
 		.remedies[0] = { "move it off CPU {cpu}, and keep irqbalance from moving it back",
-				 .command = "echo {others} >/proc/irq/{irq}/smp_affinity_list" },
+				 .command =
+					 "echo {others} | tee /proc/irq/{irq}/smp_affinity_list" },
 		.cost = "The housekeeping CPUs take the interrupt.",
 	},
 	{

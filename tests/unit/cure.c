@@ -183,7 +183,7 @@ static const struct example {
 	{ "timer", TG_KIND_TIMER, "tcp_write_timer", "timer_migration=1",
 	  .warned = "timer-migration" },
 	{ "device-irq", TG_KIND_IRQ, "eth$(0) {pid}",
-	  "`echo 0 >/proc/irq/*/'eth$(0) {pid}'/../smp_affinity_list`" },
+	  "`echo 0 | tee /proc/irq/*/'eth$(0) {pid}'/../smp_affinity_list`" },
 	{ "device-irq", TG_KIND_IRQ, "../eth0", "irqbalance", .no_command = true },
 	{ "unnamed-ipi", TG_KIND_IPI, "call_function_single" },
 	{ "ipi", TG_KIND_IPI, "some_function", "sender" },
