@@ -1,5 +1,6 @@
 subdir('cases')
 subdir('compare')
+subdir('cures')
 subdir('doctor')
 subdir('explain')
 subdir('formats')
