@@ -122,9 +122,24 @@ apply_and_undo() {
 check apply_and_undo 6.1/untuned 6.12/untuned new/untuned
 
 # kill_at SYSCALL COUNT FILE FLAG...: tune gets SIGKILL as it makes that call, on that file if any.
+# The filter makes strace fast enough, but keeps it from injecting the signal itself.
 kill_at() {
-	expect_status 137 strace -o /dev/null -e "trace=$1" -e "inject=$1:signal=KILL:when=$2" \
-		${3:+-P "$3"} tracegap tune "${@:4}"
+	local pid
+	mkfifo calls
+	strace -f --seccomp-bpf -qq -o calls -e signal=none -e "trace=$1" ${3:+-P "$3"} \
+		-e "inject=$1:delay_enter=60s:when=$2" tracegap tune "${@:4}" >/dev/null &
+	{
+		for ((pid = 1; pid < $2; pid++)); do read -r; done
+		read -rd ' ' pid || fail "tune never came to $*"
+		kill -KILL "$pid" $!
+	} <calls
+	wait $! || :
+	wait_for is_dead "$pid"
+	rm calls
+}
+
+is_dead() {
+	[[ ! -e /proc/$1/exe ]]
 }
 
 killed_at_each_step() {
@@ -149,6 +164,7 @@ killed_at_each_step() {
 		kill_at "$syscall" "$count" "$file" -c 3 --apply --risky
 		tune --undo
 		expect_as_before "after SIGKILL at $point"
+		echo "$SECONDS $point"
 	done
 	kill_at sched_setaffinity 9 '' -c 3 --apply --no-partition
 	tune -c 3 --apply --risky
