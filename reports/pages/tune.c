@@ -190,6 +190,8 @@ static void add_step(struct tg_doc *doc, const struct tg_tuning *tuning,
 	tg_doc_cell(doc, "%s", is_pending ? "reboot" : tg_step_status_key(step->status));
 	if (is_back && step->old && step->status == TG_STEP_UNDONE)
 		tg_doc_cell(doc, "%s -> %s", step->new, step->old);
+	else if (is_back && step->status == TG_STEP_UNDONE)
+		tg_doc_cell(doc, "nothing was left to put back");
 	else if (step->old && step->setting->method != TG_BY_TASKS)
 		tg_doc_cell(doc, "%s (%s -> %s)", step->what, step->old, step->new);
 	else
