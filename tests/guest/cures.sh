@@ -112,6 +112,31 @@ displaced_by_fair_server() {
 }
 check displaced_by_fair_server 6.12
 
+task_of_higher_priority() {
+	mkfifo silent
+	taskset -c 3 chrt -f 60 bash -c 'while :; do for ((i = 0; i < 500; i++)); do :; done
+		read -rt 0.03 <>silent || :; done' &
+	observe chrt -f 50 subject quiet 400
+	apply_cure higher-priority '^bash$'
+	observe chrt -f 50 subject quiet 400
+	expect_gone '^bash$'
+}
+check task_of_higher_priority 6.12
+
+cpu_quota() {
+	local group=/sys/fs/cgroup/limited
+	echo +cpu >/sys/fs/cgroup/cgroup.subtree_control
+	mkdir $group
+	# shellcheck disable=SC2064 # The name is local.
+	trap "rmdir $group; echo -cpu >/sys/fs/cgroup/cgroup.subtree_control" EXIT
+	echo 30000 100000 >$group/cpu.max
+	observe sh -c "echo \$\$ >$group/cgroup.procs; exec subject quiet 600"
+	apply_cure cpu-quota throttle
+	observe sh -c "echo \$\$ >$group/cgroup.procs; exec subject quiet 600"
+	expect_gone throttle
+}
+check cpu_quota 6.12
+
 shootdown_by_free() {
 	local text
 	observe allocator 10
