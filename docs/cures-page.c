@@ -29,6 +29,8 @@ static const char *const circumstances[] = {
 	"if the program is not pinned",
 	"in a function trace without IRQ events",
 	"if doctor warned of it",
+	"if that task can be moved",
+	"if that task has exited",
 	"in a priority inversion",
 	"if the trace shows who held the lock",
 	"whose waker slept",

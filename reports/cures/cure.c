@@ -69,6 +69,33 @@ static unsigned int wait_circumstances(const struct tg_wait *wait)
 	return found;
 }
 
+/* A pid above the kernel's limit was made up for a trace that has none. */
+static bool is_there_to_move(const struct tg_task_share *task, const struct scene *scene)
+{
+	bool ended_with_command = task->in_program && scene->recording->command;
+
+	return task->pid > 0 && task->pid <= TG_MAX_PID && task->pid != scene->result->pid &&
+	       !task->has_exited && !ended_with_command;
+}
+
+static bool is_movable(const struct scene *scene)
+{
+	const struct tg_cause *cause = scene->cause;
+
+	return (cause->kind == TG_KIND_TASK || cause->kind == TG_KIND_TIMER_DELAY) &&
+	       cause->name != scene->result->comm &&
+	       !tg_matches(TG_PER_CPU_NAMES "|kworker/*|irq/*", tg_name_text(cause->name));
+}
+
+static bool has_exited(const struct tg_cause *cause)
+{
+	for (size_t i = 0; i < cause->task_count; i++) {
+		if (!cause->tasks[i].has_exited)
+			return false;
+	}
+	return cause->task_count > 0;
+}
+
 static unsigned int find_circumstances(const struct scene *scene)
 {
 	const struct tg_result *result = scene->result;
@@ -84,6 +111,10 @@ static unsigned int find_circumstances(const struct scene *scene)
 		found |= TG_IF_SHARED;
 	if (scene->cause->in_program)
 		found |= TG_IF_KIN;
+	if (is_movable(scene))
+		found |= TG_IF_MOVABLE;
+	if (has_exited(scene->cause))
+		found |= TG_IF_EXITED;
 	return scene->wait ? found | wait_circumstances(scene->wait) : found;
 }
 
@@ -246,7 +277,6 @@ static bool check_is(const struct scene *scene, const char *id, enum tg_status s
 	return false;
 }
 
-/* The tasks of a recorded COMMAND have ended with it. */
 static char *for_each_task(const char *command, const struct scene *scene)
 {
 	const struct tg_cause *cause = scene->cause;
@@ -255,11 +285,8 @@ static char *for_each_task(const char *command, const struct scene *scene)
 	char *lines = NULL;
 
 	for (size_t i = 0; i < cause->task_count && count < MAX_PIDS; i++) {
-		const struct tg_task_share *task = &cause->tasks[i];
-
-		if (task->pid > 0 && task->pid != scene->result->pid &&
-		    !(task->in_program && scene->recording->command))
-			pids[count++] = task->pid;
+		if (is_there_to_move(&cause->tasks[i], scene))
+			pids[count++] = cause->tasks[i].pid;
 	}
 	tg_shell_for_each(&lines, command, pids, count);
 	return lines;
@@ -330,6 +357,21 @@ struct tg_remedy tg_rule_remedy(const struct tg_cure_rule *rule, size_t index)
 	return remedy;
 }
 
+static char *find_risk(const struct tg_remedy *remedy, const struct tg_cure_rule *rule,
+		       const struct scene *scene, const char *command)
+{
+	char *risk = NULL;
+
+	/* The risk of a pid is only in the command. */
+	if (remedy->risk && (command || !tg_matches("*{pid}*", remedy->command)))
+		risk = tg_strdup(remedy->risk);
+	if (command && remedy->changes_setting && !scene->recording->housekeeping &&
+	    tg_matches("{*}", tg_setting_find(rule->setting)->value))
+		tg_concat(&risk, "%sit also leaves out each CPU that the trace does not show",
+			  risk ? "; " : "");
+	return risk;
+}
+
 /* The first remedy that is left to try, after a word on the last that is already in force. */
 static void advise(const struct tg_cure_rule *rule, const struct scene *scene, struct tg_cure *cure)
 {
@@ -362,9 +404,9 @@ static void advise(const struct tg_cure_rule *rule, const struct scene *scene, s
 			cure->command = fill_command(remedy.command, scene);
 		else if (remedy.changes_setting)
 			cure->command = change_setting(tg_setting_find(rule->setting), scene);
-		/* The risk of a pid is only in the command. */
-		if (cure->command || !tg_matches("*{pid}*", remedy.command))
-			cure->risk = remedy.risk;
+		cure->risk = find_risk(&remedy, rule, scene, cure->command);
+		if (tg_matches("*{pid}*", remedy.command))
+			cure->setting = "other-tasks";
 		return;
 	}
 }
@@ -429,4 +471,5 @@ void tg_cure_deinit(struct tg_cure *cure)
 {
 	free(tg_take(cure->text));
 	free(tg_take(cure->command));
+	free(tg_take(cure->risk));
 }

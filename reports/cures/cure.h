@@ -14,7 +14,7 @@ struct tg_cure {
 	/* What to do, in about 130 characters of our own: none comes from the trace. */
 	char *text;
 	char *command; /* lines that run as pasted into a root shell, or NULL */
-	const char *risk; /* what it can break, or NULL */
+	char *risk; /* what it can break, or NULL */
 	const char *cost;
 };
 

@@ -30,7 +30,9 @@ static const struct tg_cure_rule rules[] = {
 		.remedies
 			[0] = { "find where that task has interrupts off (the irqsoff tracer shows "
 				"it), or move it off CPU {cpu}",
-				TG_MOVE_TASK },
+				TG_MOVE_TASK, .circumstances = TG_IF_MOVABLE },
+		.remedies
+			[1] = { "find where that task has interrupts off; the irqsoff tracer shows it" },
 		.cost = "The housekeeping CPUs carry it.",
 	},
 	{

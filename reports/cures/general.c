@@ -37,12 +37,15 @@ static const struct tg_cure_rule rules[] = {
 		.kinds = TG_KIND_BIT(TASK),
 		.explanation = "Another task was allowed on this CPU and took its turn.",
 		.setting = "other-tasks",
-		.remedies[0] = { "pin the program to CPU {cpu}, and move this task off it",
+		.remedies[0] = { "that task has exited; next time keep it off CPU {cpu}, by "
+				 "starting it under taskset -c {others}",
+				 .circumstances = TG_IF_EXITED },
+		.remedies[1] = { "pin the thread to CPU {cpu}, and move that task off it",
 				 TG_MOVE_TASK, .circumstances = TG_IF_UNPINNED },
-		.remedies[1] = { "boot with {boot}, or move it off CPU {cpu} now", TG_MOVE_TASK,
+		.remedies[2] = { "boot with {boot}, or move it off CPU {cpu} now", TG_MOVE_TASK,
 				 .boot = "isolcpus=domain,{cpu}", .check = "isolated",
 				 .already = "the CPU is already isolated" },
-		.remedies[2] = { "move it off CPU {cpu}", TG_MOVE_TASK },
+		.remedies[3] = { "move that task off CPU {cpu}", TG_MOVE_TASK },
 		.cost = "The housekeeping CPUs carry it.",
 	},
 	{

@@ -59,8 +59,8 @@ static void word_cure(const struct tg_remedy *remedy, const struct tg_setting *s
 	const struct tg_cpuset none = {};
 
 	cure->text = tg_expand(remedy->text, no_machine, remedy->boot);
-	if (!tg_matches("*{pid}*", remedy->command))
-		cure->risk = remedy->risk;
+	if (remedy->risk && !tg_matches("*{pid}*", remedy->command))
+		cure->risk = tg_strdup(remedy->risk);
 	if (remedy->command && !strchr(remedy->command, '{'))
 		cure->command = tg_strdup(remedy->command);
 	else if (remedy->changes_setting && !tg_matches("{*", setting->value) &&

@@ -20,11 +20,13 @@ enum tg_circumstance {
 	TG_IF_UNPINNED = 1 << 5, /* the target ran on several CPUs */
 	TG_IF_ONLY_FUNCTIONS = 1 << 6, /* no event names an interrupt's handler */
 	TG_IF_WARNED = 1 << 7, /* doctor found fault with the rule's setting */
+	TG_IF_MOVABLE = 1 << 8, /* the task is another's, and not bound to its CPU */
+	TG_IF_EXITED = 1 << 9, /* each task of that name has, within the trace */
 	/* Of a wait, and of the task that ended it. */
-	TG_IF_INVERSION = 1 << 8,
-	TG_IF_HELD = 1 << 9,
-	TG_IF_WAKER_SLEPT = 1 << 10,
-	TG_IF_WAKER_PREEMPTED = 1 << 11,
+	TG_IF_INVERSION = 1 << 10,
+	TG_IF_HELD = 1 << 11,
+	TG_IF_WAKER_SLEPT = 1 << 12,
+	TG_IF_WAKER_PREEMPTED = 1 << 13,
 };
 
 /*
@@ -58,7 +60,10 @@ struct tg_remedy {
 	"tick_sched_timer|tick_nohz_handler|tick_nohz_highres_handler|" \
 	"tick_nohz_lowres_handler|tick_handle_periodic|scheduler_tick|sched_tick"
 
-#define TG_REMEDIES 3
+/* Kernel threads that are bound to a CPU are named for it. */
+#define TG_PER_CPU_NAMES "[a-z]*/[0-9]|[a-z]*/[0-9][0-9]|[a-z]*/[0-9][0-9][0-9]"
+
+#define TG_REMEDIES 4
 
 static inline bool tg_is_remedy(const struct tg_remedy *remedy)
 {

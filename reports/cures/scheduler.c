@@ -26,7 +26,10 @@ static const struct tg_cure_rule rules[] = {
 			       "the sysctl.",
 		.sent_by = "the scheduler, once a normal task waits on the CPU",
 		.setting = "fair-server",
-		.remedies[0] = { "keep normal tasks off CPU {cpu}, or turn off its fair server",
+		.remedies[0] = { "move that task off CPU {cpu}: the server runs only while a "
+				 "normal task waits there",
+				 TG_MOVE_TASK, .circumstances = TG_IF_MOVABLE },
+		.remedies[1] = { "keep normal tasks off CPU {cpu}, or turn off its fair server",
 				 .changes_setting = true,
 				 .already = "the fair server is already off",
 				 .since = TG_KERNEL(6, 12) },
@@ -282,7 +285,7 @@ static const struct tg_cure_rule rules[] = {
 		.id = "per-cpu-thread",
 		.title = "per-CPU kernel thread",
 		.kinds = TG_KIND_BIT(TASK),
-		.names = "[a-z]*/[0-9]|[a-z]*/[0-9][0-9]|[a-z]*/[0-9][0-9][0-9]",
+		.names = TG_PER_CPU_NAMES,
 		.explanation =
 			"A name that ends in a CPU's number is that of a kernel thread which is bound to the CPU.",
 		.remedies

@@ -22,8 +22,10 @@ static const struct tg_cure_rule rules[] = {
 			       "to 1000 times a second.",
 		.sent_by = "the CPU's own timer",
 		.setting = "nohz-full",
-		.remedies[0] = { "boot with {boot}", .boot = "nohz_full={cpu}" },
-		.remedies[1] = { "the kernel ignored it: use one built with CONFIG_NO_HZ_FULL=y, "
+		.remedies[0] = { "pin the thread to CPU {cpu}, and boot with {boot}",
+				 .circumstances = TG_IF_UNPINNED, .boot = "nohz_full={cpu}" },
+		.remedies[1] = { "boot with {boot}", .boot = "nohz_full={cpu}" },
+		.remedies[2] = { "the kernel ignored it: use one built with CONFIG_NO_HZ_FULL=y, "
 				 "and see dmesg" },
 		.cost = "Kernel entries on that CPU get slower.",
 	},

@@ -161,7 +161,7 @@ static struct tg_experiment remove_cause(const struct tg_comparison *comparison,
 			tg_strdup(
 				"That cause has no cure of its own: `tracegap report -v` says what it is."),
 		tg_take(cure.command),
-		cure.risk,
+		tg_take(cure.risk),
 	};
 
 	tg_cure_deinit(&cure);
@@ -225,4 +225,5 @@ void tg_experiment_deinit(struct tg_experiment *experiment)
 {
 	free(experiment->text);
 	free(experiment->command);
+	free(experiment->risk);
 }

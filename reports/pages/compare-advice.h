@@ -6,7 +6,7 @@
 struct tg_experiment {
 	char *text;
 	char *command; /* or NULL */
-	const char *risk; /* or NULL */
+	char *risk; /* or NULL */
 };
 
 /* Both are NULL if the runs took the same time. */

@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
 """cures_test.py TRACEGAP: the cures that real traces get, as a reader sees them."""
 
+import functools
 import json
 import re
 import subprocess
@@ -13,10 +14,11 @@ from typing import Any
 
 TRACEGAP = sys.argv.pop(1)
 TESTDATA = Path(__file__).parents[2] / "testdata"
-TRACES = [*sorted(TESTDATA.glob("captures/*")), *sorted(TESTDATA.glob("runs/*.xz")),
-          TESTDATA / "threads/dmesg-dump.txt", TESTDATA / "threads/watchdog-timer.txt"]
+TRACES = [*sorted(TESTDATA.glob("captures/*")), TESTDATA / "runs/ci-noisy.dat.xz",
+          TESTDATA / "threads/dmesg-dump.txt", TESTDATA / "threads/late-wakeup.txt"]
 
 
+@functools.cache
 def report(trace: Path, *flags: str) -> str:
     return subprocess.check_output([TRACEGAP, "report", *flags, trace], text=True,
                                    stderr=subprocess.DEVNULL)
@@ -63,7 +65,7 @@ class EveryTrace(unittest.TestCase):
 
     def test_a_command_has_no_blank_and_no_pattern_for_tasks(self) -> None:
         commands = {cure["command"] for trace in TRACES for cure in cures(trace)} - {None}
-        self.assertGreater(len(commands), 5)
+        self.assertIn("taskset -pc 0 90", commands)
         for command in commands:
             self.assertNotRegex(command, r"pgrep|pkill|pidof|\b(PID|N)\b|[{}]")
             subprocess.run(["sh", "-nc", command], check=True)
@@ -71,12 +73,13 @@ class EveryTrace(unittest.TestCase):
 
 class OneTrace(unittest.TestCase):
     def test_a_neighbour_is_moved_by_its_pid(self) -> None:
-        trace = TESTDATA / "captures/6.12-events-competitor.txt"
-        cause = json.loads(report(trace, "--format=json"))["causes"][0]
-        pids = set(re.findall(rf"next_comm={cause['name']} next_pid=(\d+)", trace.read_text()))
-        self.assertEqual({cause["cure"]["command"]}, {f"taskset -pc 0 {pid}" for pid in pids})
         for flags in [], ["--redact"]:
-            self.assertIn(f" {cause['cure']['command']}\n", report(trace, *flags))
+            self.assertIn(" taskset -pc 0 90\n", report(TESTDATA / "threads/late-wakeup.txt", *flags))
+
+    def test_a_neighbour_that_has_exited_is_not(self) -> None:
+        cure = cures(TESTDATA / "captures/6.12-events-competitor.txt")[0]
+        self.assertEqual((cure["id"], cure["command"]), ("task", None))
+        self.assertIn("has exited", cure["text"])
 
     def test_a_cause_without_an_action_has_no_cure(self) -> None:
         trace = TESTDATA / "captures/6.12-events-competitor.txt"

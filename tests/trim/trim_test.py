@@ -96,6 +96,9 @@ class Case(unittest.TestCase):
                                 "--from", part[1], "--to", part[2])
         for report in (whole, trimmed):
             del report["window"]["alternatives"]
+            # A task that exits after the window is still there for the trimmed file's cure.
+            for cause in report["causes"]:
+                cause["cure"] = cause["cure"] and cause["cure"]["id"]
         for key in ("target", "window", "edges", "time_ns", "gaps", "machine", "lead"):
             self.assertEqual(whole[key], trimmed[key], key)
         for key in ("causes", "wakeups", "waits"):

@@ -17,10 +17,11 @@ static const struct example {
 	/* Any of these makes it a recording, of a ticking CPU. The last two are checks. */
 	const char *boot, *passed, *warned;
 	const char *quota; /* the cgroup that limits it, in a recording */
+	int pid; /* of the task, if not 77 */
 	enum tg_why why;
 	enum tg_wait_type wait;
 	enum tg_doing doing;
-	bool cpu_0, markers, shared, functions, kin, held, inversion, no_command;
+	bool cpu_0, markers, shared, functions, kin, held, inversion, exited, no_command;
 } examples[] = {
 	{ "tick-boot-cpu", TG_KIND_TICK, "tick", "other than 0", .cpu_0 = true },
 	{ "tick-periodic", TG_KIND_TICK, "tick", "boot with nohz_full=3,5", .boot = "nohz_full=5" },
@@ -54,7 +55,8 @@ static const struct example {
 	{ "rcu-threads", TG_KIND_TASK, "rcuop/3", "`taskset -pc 0 77`", .markers = true },
 	{ "tick-periodic", TG_KIND_TICK, "tick", "with isolcpus=nohz,3,5",
 	  .boot = "isolcpus=nohz,5" },
-	{ "fair-server", TG_KIND_TASK, "hog",
+	{ "fair-server", TG_KIND_TASK, "hog", "`taskset -pc 0 77`", .why = TG_WHY_FAIR_SERVER },
+	{ "fair-server", TG_KIND_TASK, "kworker/3:1",
 	  "=-1; echo 0 >/sys/kernel/debug/sched/fair_server/cpu3/runtime`",
 	  .why = TG_WHY_FAIR_SERVER },
 	{ "rt-throttled-for-task", TG_KIND_TASK, "hog", "sched_rt_runtime_us=-1",
@@ -175,9 +177,10 @@ static const struct example {
 	{ "task", TG_KIND_TASK, "hog",
 	  "isolcpus=domain,3, or move it off CPU 3 now: `taskset -pc 0 77`" },
 	{ "task", TG_KIND_TASK, "a.out", "`taskset -pc 0 77`" },
-	{ "task", TG_KIND_TASK, "hog", "move it off CPU 0", .cpu_0 = true, .no_command = true },
+	{ "task", TG_KIND_TASK, "hog", "move that task off CPU 0", .cpu_0 = true,
+	  .no_command = true },
 	{ "task", TG_KIND_TASK, "-a;`b` $(c)",
-	  "already isolated; move it off CPU 3: `taskset -pc 0 77`", .passed = "isolated" },
+	  "already isolated; move that task off CPU 3: `taskset -pc 0 77`", .passed = "isolated" },
 	{ "timer-interrupt", TG_KIND_TIMER, "local_timer" },
 	{ "timer", TG_KIND_TIMER, "tcp_write_timer", "off CPU 3", .no_command = true },
 	{ "timer", TG_KIND_TIMER, "tcp_write_timer", "timer_migration=1",
@@ -200,6 +203,10 @@ static const struct example {
 	{ "idle-state", TG_KIND_TIMER_DELAY, "idle", "hypervisor", .passed = "idle-states",
 	  .no_command = true },
 	{ "interrupts-off", TG_KIND_TIMER_DELAY, "hog", "`taskset -pc 0 77`" },
+	{ "interrupts-off", TG_KIND_TIMER_DELAY, "kworker/3:1", "irqsoff", .no_command = true },
+	{ "interrupts-off", TG_KIND_TIMER_DELAY, "migration/3", "irqsoff", .no_command = true },
+	{ "task", TG_KIND_TASK, "hog", "under taskset -c 0", .exited = true, .no_command = true },
+	{ "task", TG_KIND_TASK, "hog", "move it off", .pid = 9000002, .no_command = true },
 	{ "critical-section", TG_KIND_SECTION, "_raw_spin_lock_irq", "PREEMPT_RT" },
 	{ "context-switch", TG_KIND_SWITCH, "switch" },
 	{ "priority-inversion", TG_KIND_WAIT, "wait", "PTHREAD_PRIO_INHERIT", .wait = TG_WAIT_FUTEX,
@@ -260,8 +267,9 @@ static bool find(const struct example *example, struct tg_cure *cure)
 	};
 	struct tg_cause causes[] = {
 		{ example->kind, example->why, .in_program = example->kin,
-		  .tasks = &(struct tg_task_share){ 77 }, .task_count = 1,
-		  .name = tg_names_get(names, example->name), .senders = &sender,
+		  .tasks = &(struct tg_task_share){ example->pid ? example->pid : 77,
+						    .has_exited = example->exited },
+		  .task_count = 1, .name = tg_names_get(names, example->name), .senders = &sender,
 		  .sender_count = 1 },
 		{ TG_KIND_TASK, .name = tg_names_get(names, "hog") },
 	};
@@ -344,6 +352,19 @@ START_TEST(each_rule_is_whole_and_has_an_example)
 }
 END_TEST
 
+START_TEST(a_mask_warns_where_the_other_cpus_are_unknown)
+{
+	struct tg_cure cure;
+
+	find(&(struct example){ .kind = TG_KIND_WORK, .name = "wb_workfn" }, &cure);
+	ck_assert_ptr_nonnull(strstr(cure.risk, "the trace does not show"));
+	tg_cure_deinit(&cure);
+	find(&(struct example){ .kind = TG_KIND_WORK, .name = "wb_workfn", .boot = "" }, &cure);
+	ck_assert_ptr_null(cure.risk);
+	tg_cure_deinit(&cure);
+}
+END_TEST
+
 START_TEST(a_sleep_by_choice_has_no_cure)
 {
 	struct tg_cure cure;
@@ -366,4 +387,5 @@ START_TEST(a_cause_without_a_name_is_looked_up)
 END_TEST
 
 TG_SUITE(each_example_gets_its_cure, each_rule_is_whole_and_has_an_example,
-	 a_sleep_by_choice_has_no_cure, a_cause_without_a_name_is_looked_up)
+	 a_mask_warns_where_the_other_cpus_are_unknown, a_sleep_by_choice_has_no_cure,
+	 a_cause_without_a_name_is_looked_up)
