@@ -82,8 +82,12 @@ static struct tg_error *read_trace(struct brief *brief, char *path)
 		if (!has_cpus && analysis->results[i].cpu >= 0)
 			tg_cpuset_add(&brief->cpus, analysis->results[i].cpu);
 	}
-	for (size_t i = 0; i < analysis->thread_count; i++)
-		add_program(brief, analysis->threads[i]);
+	/* The threads of another tool's trace may be all the machine's tasks. */
+	for (size_t i = 0; i < analysis->thread_count; i++) {
+		if (analysis->threads[i]->tgid > 0 &&
+		    analysis->threads[i]->tgid == analysis->results->tgid)
+			add_program(brief, analysis->threads[i]);
+	}
 	if (!tg_cpuset_count(&brief->cpus))
 		return tg_error(TG_ERR_USAGE, "%s names no CPU; choose one with -c", path);
 	return NULL;

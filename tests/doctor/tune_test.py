@@ -197,6 +197,14 @@ class Tune(unittest.TestCase):
         self.assertLessEqual(sum(gains), report["verdict"]["disturbed_ns"])
         self.assertNotIn("thp", steps)
 
+    def test_the_traced_program_stays_and_its_neighbours_do_not(self) -> None:
+        status = "Name:\t{}\nState:\tS\nPPid:\t1\nVmSize:\t1 kB\nCpus_allowed_list:\t3".format
+        self.load("laptop", {"proc/61/task/61/status": status("solver"),
+                             "proc/90/task/90/status": status("hog")})
+        step = self.steps("--from", str(MACHINES.parent / "threads/late-wakeup.txt"))["other-tasks"]
+        self.assertEqual((step["what"], step["note"]),
+                         ("move 5 tasks off CPU 3", "the program stays: solver (pid 61)"))
+
     def test_tuned_reads_the_profile(self) -> None:
         library = tuned_library()
         if not library:
