@@ -25,9 +25,11 @@ def report(trace: Path, *flags: str) -> str:
 
 
 def cures_in(node: Any) -> Iterator[Any]:
-    if isinstance(node, dict) and node.get("cure"):
-        yield node["cure"]
-    for child in node.values() if isinstance(node, dict) else node if isinstance(node, list) else ():
+    if isinstance(node, dict):
+        if node.get("cure"):
+            yield node["cure"]
+        node = list(node.values())
+    for child in node if isinstance(node, list) else ():
         yield from cures_in(child)
 
 
@@ -57,9 +59,9 @@ class EveryTrace(unittest.TestCase):
         shown = set()
         for trace in TRACES:
             found = cures(trace)
-            for flags in [], ["-v"], ["--format=markdown"]:
+            for flags in "--format=text", "-v", "--format=markdown":
                 with self.subTest(trace=trace.name, flags=flags):
-                    text = report(trace, *flags)
+                    text = report(trace, flags)
                     shown |= {cure["id"] for cure in found if self.check_shown(cure, text)}
         self.assertLessEqual({"rt-throttling", "task", "device-irq"}, shown)
 
@@ -73,8 +75,8 @@ class EveryTrace(unittest.TestCase):
 
 class OneTrace(unittest.TestCase):
     def test_a_neighbour_is_moved_by_its_pid(self) -> None:
-        for flags in [], ["--redact"]:
-            self.assertIn(" taskset -pc 0 90\n", report(TESTDATA / "threads/late-wakeup.txt", *flags))
+        for flag in "--format=text", "--redact":
+            self.assertIn(" taskset -pc 0 90\n", report(TESTDATA / "threads/late-wakeup.txt", flag))
 
     def test_a_neighbour_that_has_exited_is_not(self) -> None:
         cure = cures(TESTDATA / "captures/6.12-events-competitor.txt")[0]

@@ -149,8 +149,9 @@ class BootLine(unittest.TestCase):
         self.assertEqual(audit.add, "isolcpus=nohz,domain,1,3 irqaffinity=0-2")
 
     def test_drops_the_nohz_flag_that_cost_the_newest_kernel_its_isolation(self) -> None:
-        audit = Audit("guest-6.12-isolated", "3", {"proc/sys/kernel/osrelease": "7.3.8",
-                                                   CPU + "isolated": "", "sys/fs/cgroup/cpuset": None})
+        audit = Audit("guest-6.12-isolated", "3", {
+            "proc/sys/kernel/osrelease": "7.3.8", CPU + "isolated": "",
+            "sys/fs/cgroup/cpuset": None})
         self.assertEqual(audit.add, "isolcpus=domain,managed_irq,3")
         self.assertEqual(audit.remove, "isolcpus=nohz,domain,managed_irq,3")
         self.assertEqual(audit.checks["vmstat"]["status"], "warn")

@@ -58,7 +58,8 @@ class Tune(unittest.TestCase):
                 for path in self.root.rglob("*") if path.is_file()}
 
     def changed(self) -> dict[str, str]:
-        return {path: text for path, text in self.snapshot().items() if self.before.get(path) != text}
+        return {path: text for path, text in self.snapshot().items()
+                if self.before.get(path) != text}
 
     def call(self, *flags: str, wrapper: list[str] = []) -> "subprocess.CompletedProcess[str]":
         return subprocess.run([*wrapper, TRACEGAP, "tune", "--sysroot", self.root, *flags],

@@ -14,7 +14,7 @@ from typing import Any
 TRACEGAP = sys.argv.pop(1)
 CAPTURES = Path(__file__).parents[2] / "testdata/captures"
 
-POST = """Hi, my time to sleep is odd. On the isolated CPU I see these, among many others, vmstat_update
+POST = """Hi, my time to sleep is odd. On the isolated CPU I see vmstat_update
 and kworker/3:1, and this stack:
  flush_tlb_func+0x1c/0x50
  my_own_function+0x10/0x20 [mine]
@@ -70,7 +70,7 @@ class Names(unittest.TestCase):
         data = explain(*names)
         self.assertEqual(data["unknown"], [])
         self.assertEqual([entry["name"] for entry in data["entries"]], names)
-        for cure in filter(None, (entry["cure"] for entry in data["entries"])):
+        for cure in (entry["cure"] for entry in data["entries"] if entry["cure"]):
             self.assertNotRegex(cure["command"] or "", r"[{}]|\bN\b")
             self.assertNotIn("{", cure["text"])
 

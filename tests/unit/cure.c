@@ -21,7 +21,8 @@ static const struct example {
 	enum tg_why why;
 	enum tg_wait_type wait;
 	enum tg_doing doing;
-	bool cpu_0, markers, shared, functions, kin, held, inversion, exited, no_command;
+	bool cpu_0, markers, shared, functions, kin, held, inversion, no_command;
+	bool exited : 1;
 } examples[] = {
 	{ "tick-boot-cpu", TG_KIND_TICK, "tick", "other than 0", .cpu_0 = true },
 	{ "tick-periodic", TG_KIND_TICK, "tick", "boot with nohz_full=3,5", .boot = "nohz_full=5" },
