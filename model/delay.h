@@ -100,6 +100,7 @@ struct tg_link {
 };
 
 #define TG_MAX_LINKS 8
+#define TG_MAX_CALLERS 3
 
 /* A thread's waits of one name and type. */
 struct tg_wait {
@@ -126,4 +127,8 @@ struct tg_wait {
 	bool inversion;
 	struct tg_link chain[TG_MAX_LINKS];
 	size_t link_count;
+	/* The user stack above its site, innermost first. Return addresses, each with a count of 1.
+	 */
+	struct tg_site callers[TG_MAX_CALLERS];
+	size_t caller_count;
 };

@@ -22,8 +22,15 @@ static struct tg_wait *get_row(struct tg_result *result, const struct tg_wait *w
 	return row;
 }
 
-static void keep_longest(struct tg_wait *row, const struct tg_wait *wait, struct tg_span span)
+static void keep_longest(struct tg_wait *row, const struct tg_ended_wait *ended,
+			 struct tg_span span)
 {
+	const struct tg_wait *wait = &ended->wait;
+
+	row->caller_count = 0;
+	/* The top half is the kernel's, and a stack without frame pointers may hold anything. */
+	for (size_t i = 0; i < TG_MAX_CALLERS && (int64_t)ended->callers[i] > 0; i++)
+		row->callers[row->caller_count++] = (struct tg_site){ ended->callers[i], 1 };
 	row->longest = span;
 	row->call = wait->call;
 	row->stack = wait->stack;
@@ -46,7 +53,7 @@ void tg_waits_add(struct tg_result *result, const struct tg_ended_wait *ended, s
 
 	if (ended->in_startup ? row->steady_max == TG_UNKNOWN && duration >= row->max :
 				duration > row->steady_max)
-		keep_longest(row, wait, span);
+		keep_longest(row, ended, span);
 	row->count++;
 	row->total += duration;
 	row->is_doubtful &= ended->is_doubtful;

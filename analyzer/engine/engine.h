@@ -142,6 +142,7 @@ struct tg_ended_wait {
 	/* Threads that are idle by choice mostly wait like this: no lock is in evidence. */
 	bool is_doubtful;
 	uint64_t site;
+	const uint64_t *callers; /* TG_MAX_CALLERS of them; 0 ends them early */
 	struct tg_wait wait;
 };
 

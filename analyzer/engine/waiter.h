@@ -22,7 +22,7 @@ struct tg_sleep {
 	int64_t losses, cpu_losses; /* how many there had been */
 	enum tg_kind call_kind;
 	const struct tg_name *call, *stack;
-	uint64_t site;
+	uint64_t site, callers[TG_MAX_CALLERS];
 	struct tg_lock lock;
 	struct tg_sender waker;
 };

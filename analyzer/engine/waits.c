@@ -70,10 +70,16 @@ void tg_wait_note_stack(struct tg_engine *engine, struct tg_task *task,
 {
 	if (!task || task->state != TG_TASK_SLEEPING)
 		return;
-	if (event->type == TG_EVENT_USER_STACK)
-		task->waiter->sleep.site = event->user_address;
-	else
-		task->waiter->sleep.stack = tg_intern_stack(engine, event);
+
+	struct tg_sleep *sleep = &task->waiter->sleep;
+
+	_Static_assert(TG_MAX_CALLERS < TG_USER_FRAMES, "the first frame is the site");
+	if (event->type == TG_EVENT_USER_STACK) {
+		sleep->site = event->user_address;
+		memcpy(sleep->callers, event->user_frames + 1, sizeof(sleep->callers));
+	} else {
+		sleep->stack = tg_intern_stack(engine, event);
+	}
 }
 
 static bool uses_mm(struct tg_engine *engine, enum tg_kind kind, const struct tg_name *call)
@@ -227,6 +233,7 @@ static void hand_out(struct tg_engine *engine, struct tg_task *task, enum tg_wai
 		type == TG_WAIT_UNKNOWN ||
 		(type == TG_WAIT_FUTEX && (task->call_argument & FUTEX_COMMAND) != FUTEX_WAIT);
 	ended.site = sleep->site;
+	ended.callers = sleep->callers;
 	ended.wait.name = name;
 	ended.wait.type = type;
 	ended.wait.longest = span;

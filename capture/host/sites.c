@@ -44,10 +44,10 @@ static struct tg_symbols *open_unchanged(const struct tg_mapping *mapping)
 	return id && strcmp(id, mapping->build_id) == 0 ? tg_take(symbols) : NULL;
 }
 
-static void name_site(struct tg_site *site, const struct tg_mapping *mapping, struct file *file,
-		      struct tg_names *names)
+static void name_site(struct tg_site *site, uint64_t pointer, const struct tg_mapping *mapping,
+		      struct file *file, struct tg_names *names)
 {
-	uint64_t offset = site->address - (uint64_t)mapping->start + (uint64_t)mapping->offset;
+	uint64_t offset = pointer - (uint64_t)mapping->start + (uint64_t)mapping->offset;
 	uint64_t address;
 	const char *source;
 
@@ -64,14 +64,37 @@ static void name_site(struct tg_site *site, const struct tg_mapping *mapping, st
 		site->file = tg_names_get(names, source);
 }
 
-static void name_sites(const struct tg_recording *recording, int32_t pid, struct tg_site *sites,
-		       size_t count, struct file *files, struct tg_names *names)
+struct naming {
+	const struct tg_recording *recording;
+	struct file *files; /* one for each mapping */
+	struct tg_names *names;
+};
+
+/* A return address lies behind its call, and may be on the next line or in the next function. */
+static void name_sites(const struct naming *naming, int32_t pid, struct tg_site *sites,
+		       size_t count, bool are_returns)
 {
 	for (size_t i = 0; i < count; i++) {
-		const struct tg_mapping *mapping = find_mapping(recording, pid, sites[i].address);
+		uint64_t pointer = sites[i].address - are_returns;
+		const struct tg_mapping *mapping = find_mapping(naming->recording, pid, pointer);
 
 		if (mapping)
-			name_site(&sites[i], mapping, &files[mapping - recording->mappings], names);
+			name_site(&sites[i], pointer, mapping,
+				  &naming->files[mapping - naming->recording->mappings],
+				  naming->names);
+	}
+}
+
+static void name_result(const struct naming *naming, struct tg_result *result)
+{
+	for (size_t i = 0; i < result->cause_count; i++)
+		name_sites(naming, result->pid, result->causes[i].sites,
+			   result->causes[i].site_count, false);
+	for (size_t i = 0; i < result->wait_count; i++) {
+		struct tg_wait *wait = &result->waits[i];
+
+		name_sites(naming, result->pid, wait->sites, wait->site_count, false);
+		name_sites(naming, result->pid, wait->callers, wait->caller_count, true);
 	}
 }
 
@@ -83,17 +106,10 @@ void tg_sites_name(struct tg_analysis *analysis, struct tg_names *names)
 		return;
 
 	TG_FREE struct file *files = tg_alloc(recording->mapping_count, sizeof(*files));
+	const struct naming naming = { recording, files, names };
 
-	for (size_t i = 0; i < analysis->result_count || i < analysis->stored_results; i++) {
-		struct tg_result *result = &analysis->results[i];
-
-		for (size_t j = 0; j < result->cause_count; j++)
-			name_sites(recording, result->pid, result->causes[j].sites,
-				   result->causes[j].site_count, files, names);
-		for (size_t j = 0; j < result->wait_count; j++)
-			name_sites(recording, result->pid, result->waits[j].sites,
-				   result->waits[j].site_count, files, names);
-	}
+	for (size_t i = 0; i < analysis->result_count || i < analysis->stored_results; i++)
+		name_result(&naming, &analysis->results[i]);
 	for (size_t i = 0; i < recording->mapping_count; i++)
 		if (files[i].symbols)
 			tg_symbols_destroy(files[i].symbols);

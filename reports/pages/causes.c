@@ -72,16 +72,23 @@ static void note_senders(const struct table *table, const struct tg_cause *cause
 		tg_doc_note(doc, "sender unknown: the trace does not show it");
 }
 
+char *tg_site_words(const struct tg_site *site)
+{
+	char *words = site->function ? tg_strdup(site->function->text) :
+				       tg_format("%#" PRIx64, site->address);
+
+	if (site->file)
+		tg_concat(&words, " (%s:%d)", basename(site->file->text), site->line);
+	return words;
+}
+
 void tg_sites_describe(struct tg_doc *doc, const struct tg_site *sites, size_t count,
 		       enum tg_rank rank)
 {
 	for (size_t i = 0; i < count && i < MAX_NOTES; i++) {
 		const struct tg_site *site = &sites[i];
-		TG_FREE char *place = site->function ? tg_strdup(site->function->text) :
-						       tg_format("%#" PRIx64, site->address);
+		TG_FREE char *place = tg_site_words(site);
 
-		if (site->file)
-			tg_concat(&place, " (%s:%d)", basename(site->file->text), site->line);
 		doc->rank = tg_rank_below(rank, 2 * i + !site->function);
 		tg_doc_note(doc, "%" PRId64 " at %s", site->count, place);
 	}

@@ -25,6 +25,8 @@ void tg_causes_describe(struct tg_doc *doc, const struct tg_analysis *analysis,
 /* Adds notes to the last row, the first of them at that rank. */
 void tg_sites_describe(struct tg_doc *doc, const struct tg_site *sites, size_t count,
 		       enum tg_rank rank);
+/* "main (a.c:7)", or the address. The caller frees it. */
+char *tg_site_words(const struct tg_site *site);
 
 /* causes-data.c */
 json_t *tg_cause_json(const struct tg_analysis *analysis, const struct tg_result *result,

@@ -32,6 +32,20 @@ static void add_task(struct tg_doc *doc, const struct tg_name *comm, int32_t pid
 		tg_doc_cell(doc, "CPU %d", cpu);
 }
 
+/* An address without a name may be no caller at all. */
+static void note_callers(struct tg_doc *doc, const struct tg_wait *wait)
+{
+	TG_FREE char *list = NULL;
+
+	for (size_t i = 0; i < wait->caller_count && wait->callers[i].function; i++) {
+		TG_FREE char *place = tg_site_words(&wait->callers[i]);
+
+		tg_concat(&list, "%sunder %s", i ? ", " : "", place);
+	}
+	if (list)
+		tg_doc_note(doc, "%s", list);
+}
+
 static void add_waiter(struct tg_doc *doc, const struct tg_input *input,
 		       const struct tg_result *result, const struct tg_wait *wait)
 {
@@ -46,6 +60,8 @@ static void add_waiter(struct tg_doc *doc, const struct tg_input *input,
 	add_task(doc, result->comm, result->pid, result->cpu);
 	tg_doc_cell(doc, "%s", text);
 	tg_sites_describe(doc, wait->sites, wait->site_count, tg_rank_below(rank, 1));
+	doc->rank = tg_rank_below(rank, 1);
+	note_callers(doc, wait);
 	doc->rank = tg_rank_below(rank, TG_RANK_LOW);
 	if (path)
 		tg_doc_note(doc, "path: %s", path);
@@ -239,6 +255,7 @@ static json_t *wait_json(const struct tg_analysis *analysis, const struct tg_res
 		{ "sites", tg_sites_json(wait->sites, wait->site_count) },
 		{ "start_ns", tg_json_ns(input, wait->longest.start) },
 		{ "call", tg_json_name(wait->call) }, { "stack", tg_stack_json(wait->stack) },
+		{ "callers", tg_sites_json(wait->callers, wait->caller_count) },
 		{ "spun", json_boolean(wait->spun) },
 		{ "inversion", json_boolean(wait->inversion) }, { "chain", chain },
 		{ "cure", advice });
