@@ -384,6 +384,7 @@ static void add_place(const struct tg_survey *survey, struct tg_mappings *mappin
 		      const struct place_key *place, struct tg_recording *recording)
 {
 	int32_t owner = (int32_t)place->pid;
+	int32_t process = tg_recording_tgid(recording, owner) ?: owner;
 	bool found = false;
 
 	for (int generation = 0; owner && !found && generation < MAX_GENERATIONS; generation++) {
@@ -394,7 +395,7 @@ static void add_place(const struct tg_survey *survey, struct tg_mappings *mappin
 		size_t cursor = 0;
 
 		while ((mapping = tg_mappings_next(mappings, ours, place->address, &cursor))) {
-			add_mapping(recording, (int32_t)place->pid, mapping);
+			add_mapping(recording, process, mapping);
 			found = true;
 		}
 		owner = survey->parents[owner];

@@ -15,12 +15,13 @@ static const struct tg_mapping *find_mapping(const struct tg_recording *recordin
 					     uint64_t address)
 {
 	const struct tg_mapping *found = NULL;
+	int32_t process = tg_recording_tgid(recording, pid) ?: pid;
 
 	for (size_t i = 0; i < recording->mapping_count; i++) {
 		const struct tg_mapping *mapping = &recording->mappings[i];
 
-		if (mapping->pid != pid || address < (uint64_t)mapping->start ||
-		    address >= (uint64_t)mapping->end)
+		if ((mapping->pid != pid && mapping->pid != process) ||
+		    address < (uint64_t)mapping->start || address >= (uint64_t)mapping->end)
 			continue;
 		if (found && (strcmp(found->path, mapping->path) != 0 ||
 			      found->start - found->offset != mapping->start - mapping->offset))
@@ -70,6 +71,18 @@ struct naming {
 	struct tg_names *names;
 };
 
+/* Processes share their libraries, and reading one's debug information is slow. */
+static struct file *file_of(const struct naming *naming, const struct tg_mapping *mapping)
+{
+	const struct tg_mapping *all = naming->recording->mappings, *first = all;
+
+	while (first != mapping && !(first->build_id && mapping->build_id &&
+				     strcmp(first->build_id, mapping->build_id) == 0 &&
+				     strcmp(first->path, mapping->path) == 0))
+		first++;
+	return &naming->files[first - all];
+}
+
 /* A return address lies behind its call, and may be on the next line or in the next function. */
 static void name_sites(const struct naming *naming, int32_t pid, struct tg_site *sites,
 		       size_t count, bool are_returns)
@@ -79,8 +92,7 @@ static void name_sites(const struct naming *naming, int32_t pid, struct tg_site 
 		const struct tg_mapping *mapping = find_mapping(naming->recording, pid, pointer);
 
 		if (mapping)
-			name_site(&sites[i], pointer, mapping,
-				  &naming->files[mapping - naming->recording->mappings],
+			name_site(&sites[i], pointer, mapping, file_of(naming, mapping),
 				  naming->names);
 	}
 }
