@@ -504,9 +504,30 @@ START_TEST(only_a_steady_rhythm_is_a_period)
 }
 END_TEST
 
-TG_SUITE(calls_have_one_name_in_every_form, a_leaf_of_a_graph_lasts_its_duration,
-	 a_handler_whose_end_was_cut_swallows_nothing, a_filtered_handler_has_no_time,
-	 a_function_names_a_timer_whose_event_has_only_an_address,
+/* clang-format off */
+START_TEST(the_longest_wait_keeps_its_callers)
+{
+	STUDY study = analyze(
+		ENTER(0) EXIT(100)
+		LOOP(101, "sys_nanosleep(rqtp: 1000, rmtp: 0)")
+		LOOP(110, SWITCH("loop", 10, "S", "swapper/3", 0))
+		LOOP(111, "<user stack trace>")
+		" =>  <0000000000401000>\n =>  <0000000000402000>\n =>  <ffffffff81000000>\n"
+		AS("<idle>-0 3 d....", 1030, SWITCH("swapper/3", 0, "R", "loop", 10))
+		LOOP(1032, "sys_nanosleep -> 0x0")
+		ENTER(1035));
+	const struct tg_wait *wait = study.result->waits;
+
+	ck_assert_uint_eq(wait->sites->address, 0x401000);
+	ck_assert_uint_eq(wait->caller_count, 1);
+	ck_assert_uint_eq(wait->callers->address, 0x402000);
+}
+END_TEST
+/* clang-format on */
+
+TG_SUITE(the_longest_wait_keeps_its_callers, calls_have_one_name_in_every_form,
+	 a_leaf_of_a_graph_lasts_its_duration, a_handler_whose_end_was_cut_swallows_nothing,
+	 a_filtered_handler_has_no_time, a_function_names_a_timer_whose_event_has_only_an_address,
 	 a_stack_shows_a_bystander_where_there_are_no_flags, excerpts_are_put_in_order_of_time,
 	 each_load_counts_and_the_first_gets_the_carrier, time_goes_to_the_innermost,
 	 a_call_on_itself_is_no_ipi, a_shootdown_is_named_without_call_events,
