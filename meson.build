@@ -22,6 +22,10 @@ add_project_arguments(
   language: 'c',
 )
 
+# Only a tuning. By default gcc clears a struct of over 80 bytes with rep stos, which is slow to
+# start, and every event and frame is one.
+add_project_arguments(cc.get_supported_arguments('-mtune=skylake'), language: 'c')
+
 cc.has_header('uthash.h', required: true)
 
 # Each folder adds its sources and the libraries that only it needs.

@@ -1,6 +1,5 @@
 #include "parsers/raw/record.h"
 
-#include <stddef.h>
 #include <sys/param.h>
 
 #include "parsers/raw/flag-byte.h"
@@ -8,10 +7,6 @@
 #define MAX_STRING_LENGTH 4096
 /* So that the loop over records is compiled once for each byte order. */
 #define ALWAYS_INLINE inline __attribute__((always_inline))
-
-_Static_assert(offsetof(struct tg_event, activity) + sizeof(struct tg_activity_fields) ==
-		       sizeof(struct tg_event),
-	       "the readers clear and copy an event's union as its activity");
 
 struct record {
 	struct tg_raw_decoder *decoder;
@@ -306,21 +301,16 @@ static ALWAYS_INLINE void decode_record(struct tg_raw_decoder *decoder,
 		output->pid = pid < 0 ? TG_NO_PID : pid;
 		output->comm = pid < 0 ? NULL : tg_raw_comm(&decoder->names, pid);
 	}
-	/* gcc would clear a whole event with rep stos, which takes a fifth of the time. */
-	event->time = time_of(decoder->data, page->stamp);
-	event->name = format->name;
-	event->comm = output->comm;
-	event->text = NULL;
-	event->pid = output->pid;
-	event->tgid = 0;
-	event->cpu = output->cpu;
-	event->text_length = 0;
-	event->type = TG_EVENT_OTHER;
-	event->context = decoder->flag_meanings[bytes[2]].context;
-	event->flags = decoder->flag_meanings[bytes[2]].flags;
-	event->preempt_depth = bytes[3] & 0xf;
-	event->depth = 0;
-	memset(&event->activity, 0, sizeof(event->activity));
+	*event = (struct tg_event){
+		.time = time_of(decoder->data, page->stamp),
+		.name = format->name,
+		.comm = output->comm,
+		.pid = output->pid,
+		.cpu = output->cpu,
+		.context = decoder->flag_meanings[bytes[2]].context,
+		.flags = decoder->flag_meanings[bytes[2]].flags,
+		.preempt_depth = bytes[3] & 0xf,
+	};
 	output->next = event + 1;
 	if (format->kind == TG_RAW_FUNCTION) {
 		event->type = TG_EVENT_FUNCTION;

@@ -1,5 +1,6 @@
 #include "parsers/text/memo.h"
 
+#include <stddef.h>
 #include <sys/param.h>
 
 #include "parsers/text/block.h"
@@ -50,6 +51,10 @@ struct body {
 	const struct tg_name *name;
 	unsigned char fields[sizeof(struct tg_activity_fields)];
 } __attribute__((aligned(64)));
+
+_Static_assert(offsetof(struct tg_event, activity) + sizeof(struct tg_activity_fields) ==
+		       sizeof(struct tg_event),
+	       "a body's fields hold all of an event's union");
 
 struct tg_memo {
 	struct layout layouts[1 << LAYOUT_BITS];
