@@ -217,6 +217,7 @@ void tg_engine_feed(struct tg_engine *engine, const struct tg_event *events, siz
 	for (size_t done = 0; done < count;) {
 		const struct tg_event *event = &events[done++];
 
+		tg_prefetch_events(event);
 		if (event->type >= TG_EVENT_LOST) {
 			lose_records(engine, event);
 			continue;

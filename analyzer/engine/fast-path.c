@@ -4,8 +4,6 @@
  */
 #include "analyzer/engine/state.h"
 
-#define PREFETCH_BYTES 2048
-
 static bool is_settled(const struct tg_cpu *cpu)
 {
 	if (cpu->mode != TG_IN_KERNEL || !cpu->was_function || cpu->outgoing != TG_NO_PID ||
@@ -45,9 +43,7 @@ size_t tg_cpu_skim(struct tg_cpu *cpu, const struct tg_event *events, size_t cou
 		    (uint64_t)event->time - (uint64_t)now > TG_EVENT_SILENCE ||
 		    !is_plain(&symbols, event))
 			break;
-		/* Another core may have written them. The address may lie past the array's end. */
-		// NOLINTNEXTLINE(performance-no-int-to-ptr)
-		__builtin_prefetch((const void *)((uintptr_t)event + PREFETCH_BYTES));
+		tg_prefetch_events(event);
 		now = event->time;
 	}
 

@@ -20,6 +20,10 @@ struct tg_queued {
 void tg_senders_clear(struct tg_engine *engine)
 {
 	TG_HASH_RELEASE(engine->queued, free);
+	for (struct tg_queued *next; engine->spare_queued; engine->spare_queued = next) {
+		next = engine->spare_queued->hh.next;
+		free(engine->spare_queued);
+	}
 }
 
 static unsigned int hash_of(const struct tg_queue_key *key)
@@ -40,7 +44,8 @@ static struct tg_queued *find(const struct tg_engine *engine, const struct tg_qu
 static void drop(struct tg_engine *engine, struct tg_queued *queued)
 {
 	HASH_DELETE(hh, engine->queued, queued);
-	free(queued);
+	queued->hh.next = engine->spare_queued;
+	engine->spare_queued = queued;
 }
 
 /* Objects join by address. IPIs, softirqs and objects with a hidden address join by CPU. */
@@ -113,7 +118,10 @@ static void enqueue(struct tg_cpu *cpu, struct tg_queue_key key, const struct tg
 	if (!queued && HASH_COUNT(engine->queued) == MAX_QUEUED)
 		drop(engine, engine->queued);
 	if (!queued) {
-		queued = tg_alloc(1, sizeof(*queued));
+		queued = engine->spare_queued ?: tg_alloc(1, sizeof(*queued));
+		engine->spare_queued = queued->hh.next;
+		engine->queued_activities |= TG_BIT(key.activity);
+		queued->function = NULL;
 		queued->key = key;
 		HASH_ADD_BYHASHVALUE(hh, engine->queued, key, sizeof(key), hash_of(&key), queued);
 	}
@@ -210,7 +218,8 @@ void tg_senders_claim(struct tg_cpu *cpu, const struct tg_begin *begin,
 	struct tg_engine *engine = cpu->engine;
 
 	struct tg_queue_key key = key_of(begin->type, begin->object, begin->name, cpu->info.id);
-	struct tg_queued *queued = find(engine, &key);
+	struct tg_queued *queued =
+		engine->queued_activities & TG_BIT(begin->type) ? find(engine, &key) : NULL;
 
 	if (queued && explains(queued, begin, cpu->clock)) {
 		frame->sender = queued->sender;

@@ -204,6 +204,8 @@ struct tg_engine {
 	int64_t refills[TG_REFILLS]; /* when each last ran */
 
 	struct tg_queued *queued; /* what is queued and has not yet run */
+	struct tg_queued *spare_queued; /* a list of entries to use again */
+	uint32_t queued_activities; /* a bit for each that was ever queued */
 	bool has_calls; /* the trace shows who queues each cross-CPU call */
 
 	struct tg_names *names;
@@ -230,6 +232,17 @@ struct tg_engine {
 #define tg_frame_of(cpu, level) (&tg_owner(cpu, level)->frame)
 #define tg_top_frame(cpu) tg_frame_of(cpu, tg_top(cpu))
 #define tg_period(cpu) (&(cpu)->stack.levels[TG_ON_CPU].frame)
+
+/* Another core may have written those to come. The address may lie past the array's end. */
+static inline void tg_prefetch_events(const struct tg_event *event)
+{
+	const uintptr_t ahead = 2048, line = 64;
+
+	// NOLINTBEGIN(performance-no-int-to-ptr)
+	__builtin_prefetch((const void *)((uintptr_t)event + ahead));
+	__builtin_prefetch((const void *)((uintptr_t)event + ahead + line));
+	// NOLINTEND(performance-no-int-to-ptr)
+}
 
 /* engine.c */
 struct tg_cpu *tg_cpu_get(struct tg_engine *engine, int id);
