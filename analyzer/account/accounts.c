@@ -3,17 +3,21 @@
 #include "core/hash.h"
 
 /* With more than this, and two for each CPU, those of the least eventful dead threads go. */
-#define MAX_ACCOUNTS 1024
+#define MAX_ACCOUNTS 512
+#define KEPT_FOR_MERIT 64
 #define MAX_TICK_DEPENDENCIES 16
 /* Each thread in a queue gets the same obstacles, so a long queue makes guessing too costly. */
 #define OBSTACLES_PER_FRAME 8
 #define FREE_OBSTACLES 100000
 
+/* What gets a thread chosen or listed. One missing account would cost another reading. */
+enum merit { MERIT_CYCLIC, MERIT_USER, MERIT_LOST, MERIT_WORST, MERITS };
+
 /* The accounts of one thread. */
 struct subject {
 	UT_hash_handle hh;
 	uint32_t thread;
-	bool has_exited;
+	bool has_exited, is_kept;
 	bool is_full; /* one could not be opened, and would now miss its beginning */
 	struct tg_account *all, *by_cpu; /* lists */
 	struct tg_account *here; /* that of cpu, or NULL */
@@ -26,7 +30,8 @@ struct tg_accounts {
 	const struct tg_roster *roster;
 	struct tg_accounts_plan plan;
 	struct subject *subjects;
-	size_t count, exited, next_scope;
+	size_t count, next_scope;
+	size_t exited; /* since the last were dropped */
 	struct tg_account **cpus; /* by slot: that of the whole CPU, or NULL */
 	int64_t obstacle_budget;
 	bool has_given_up;
@@ -72,7 +77,6 @@ static void close_accounts(struct tg_accounts *accounts, struct subject *subject
 
 static void drop(struct tg_accounts *accounts, struct subject *subject)
 {
-	accounts->exited -= subject->has_exited;
 	close_accounts(accounts, subject);
 	HASH_DELETE(hh, accounts->subjects, subject);
 	free(subject);
@@ -80,7 +84,41 @@ static void drop(struct tg_accounts *accounts, struct subject *subject)
 
 static int by_weight(const struct subject *a, const struct subject *b)
 {
-	return TG_COMPARE(b->has_exited, a->has_exited) ?: TG_COMPARE(a->weight, b->weight);
+	return TG_COMPARE(b->weight, a->weight) ?: TG_COMPARE(a->thread, b->thread);
+}
+
+static int64_t weigh(const struct tg_roster_row *row, enum merit merit)
+{
+	if (merit == MERIT_CYCLIC)
+		return row->is_cyclic ? row->worst : 0;
+	return merit == MERIT_USER ? row->user : merit == MERIT_LOST ? row->lost : row->worst;
+}
+
+static uint32_t leader_of(const struct tg_roster *roster, uint32_t thread)
+{
+	const struct tg_roster_row *row = &roster->rows[thread];
+	bool is_thread = row->parent && row->clone != TG_CLONE_PROCESS && !row->has_execed;
+
+	return is_thread ? row->parent : thread;
+}
+
+/* Marks the dead threads that have most of it, and others of the first one's process. */
+static void keep_best(struct tg_accounts *accounts, enum merit merit)
+{
+	const struct tg_roster *roster = accounts->roster;
+	size_t rank = 0, siblings = 0;
+
+	for (struct subject *subject = accounts->subjects; subject; subject = subject->hh.next)
+		subject->weight =
+			subject->has_exited ? weigh(&roster->rows[subject->thread], merit) : -1;
+	HASH_SRT(hh, accounts->subjects, by_weight);
+
+	uint32_t leader = leader_of(roster, accounts->subjects->thread);
+
+	for (struct subject *subject = accounts->subjects; subject; subject = subject->hh.next)
+		subject->is_kept |=
+			rank++ < KEPT_FOR_MERIT || (leader_of(roster, subject->thread) == leader &&
+						    siblings++ < KEPT_FOR_MERIT / 2);
 }
 
 static bool make_room(struct tg_accounts *accounts)
@@ -91,10 +129,17 @@ static bool make_room(struct tg_accounts *accounts)
 		return true;
 	if (accounts->exited < HASH_COUNT(accounts->subjects) / 4 + 1)
 		return false;
-	HASH_SRT(hh, accounts->subjects, by_weight);
-	for (size_t kept = accounts->exited / 2; accounts->exited > kept;)
-		drop(accounts, accounts->subjects);
-	return true;
+	for (enum merit merit = 0; merit < MERITS; merit++)
+		keep_best(accounts, merit);
+	for (struct subject *subject = accounts->subjects, *next; subject; subject = next) {
+		next = subject->hh.next;
+		if (subject->has_exited && !subject->is_kept)
+			drop(accounts, subject);
+		else
+			subject->is_kept = false;
+	}
+	accounts->exited = 0;
+	return accounts->count < MAX_ACCOUNTS + 2 * cpus;
 }
 
 static bool is_likely(const struct tg_accounts *accounts, const struct tg_thread *thread)
@@ -298,7 +343,6 @@ static void on_ending(struct tg_sink *sink, struct tg_thread *thread)
 static void on_exit_thread(struct tg_sink *sink, struct tg_thread *thread)
 {
 	struct tg_accounts *accounts = accounts_of(sink);
-	const struct tg_roster_row *row = &accounts->roster->rows[thread->serial];
 	struct subject *subject = thread->data[sink->slot];
 
 	if (!subject)
@@ -308,7 +352,6 @@ static void on_exit_thread(struct tg_sink *sink, struct tg_thread *thread)
 	for_each_account(account, subject->by_cpu)
 		tg_account_exit(account, thread);
 	subject->has_exited = true;
-	subject->weight = row->user + row->lost;
 	accounts->exited++;
 }
 
