@@ -403,7 +403,8 @@ void tg_account_ending(struct tg_account *account, const struct tg_thread *threa
 
 	tg_account_leave(account);
 	account->has_ended = true;
-	account->takes_rest = account->scope.window.fixed_end ||
+	/* One that left for an untraced CPU waited until then, and nothing follows. */
+	account->takes_rest = account->scope.window.fixed_end || account->is_between_cpus ||
 			      account->records.end == TG_UNKNOWN || (is_overdue && is_here);
 }
 

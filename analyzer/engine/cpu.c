@@ -96,13 +96,23 @@ static void take_cpu(struct tg_cpu *cpu, struct tg_task *task, int64_t time, boo
 	}
 }
 
+/* It asked for other CPUs, and gave this one to the migration thread that took over at time. */
+static bool moved_itself(struct tg_engine *engine, const struct tg_task *task, int64_t time)
+{
+	const struct tg_frame *call = tg_task_call(task);
+
+	return task->since == time && call &&
+	       tg_class_of_call(engine, call->kind, call->name) == TG_CALL_PIN;
+}
+
 /* If the CPU idles after its migration thread ran, those it preempted are no longer there. */
-static void see_off_migrants(struct tg_cpu *cpu, int64_t time)
+static void see_off_migrants(struct tg_cpu *cpu, bool idles, struct tg_span ran)
 {
 	for (struct tg_task *task = cpu->queue, *next; task; task = next) {
 		next = task->next;
-		if (task->state == TG_TASK_RUNNABLE && !task->is_woken && !task->has_moved)
-			tg_sched_migrate(cpu->engine, task, TG_NO_CPU, time);
+		if (task->state == TG_TASK_RUNNABLE && !task->is_woken && !task->has_moved &&
+		    (idles || moved_itself(cpu->engine, task, ran.start)))
+			tg_sched_migrate(cpu->engine, task, TG_NO_CPU, ran.end);
 	}
 }
 
@@ -123,8 +133,8 @@ static void switch_tasks(struct tg_cpu *cpu, const struct tg_switch *change, int
 	if (change->prev_prio < tg_period(cpu)->prio)
 		tg_period(cpu)->prio = change->prev_prio;
 	leave_cpu(cpu, time, true);
-	if (change->next_pid == 0 && prev->thread.class == TG_COMM_MIGRATION)
-		see_off_migrants(cpu, time);
+	if (prev->thread.class == TG_COMM_MIGRATION)
+		see_off_migrants(cpu, !change->next_pid, (struct tg_span){ prev->since, time });
 	if (change->prev_state == 'X' && outgoing > 0) {
 		prev->state = TG_TASK_UNKNOWN;
 		prev->thread.has_exited = true;

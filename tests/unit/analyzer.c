@@ -408,6 +408,43 @@ SCENARIO(a_sleeping_target_is_not_the_task_that_migrates,
 	AS("<idle>-0 3 .....", 1010, SWITCH("swapper/3", 0, "R", "loop", 10))
 	ENTER(1015))
 
+START_TEST(a_thread_that_moves_itself_does_not_wait_for_its_old_cpu)
+{
+	TG_FREE char *script = tg_strdup(
+		ENTER(0) EXIT(100)
+		LOOP(101, "sys_sched_setaffinity(pid: 0)")
+		LOOP(110, SWITCH("loop", 10, "R+", "migration/3", 30))
+		AS("migration/3-30 3 .....", 120, SWITCH("migration/3", 30, "S", "kworker/3:1", 31)));
+
+	for (int time = 200; time < 5000; time += 10)
+		tg_concat(&script, "%d kworker/3:1-31 3 d.h.. local_timer_entry: vector=236\n"
+				   "%d kworker/3:1-31 3 d.h.. local_timer_exit: vector=236\n", time, time + 1);
+
+	STUDY study = analyze(script);
+
+	ck_assert_int_eq(study.result->window.end, 120 * TG_US);
+	ck_assert_int_eq(study.result->time[TG_STATE_PREEMPTED], 10 * TG_US);
+	ck_assert_int_eq(study.analysis->readings, 1);
+}
+END_TEST
+
+START_TEST(the_target_among_many_dead_threads_takes_one_reading)
+{
+	TG_FREE char *script = NULL;
+
+	for (int pid = 100, time = 0; pid < 2100; pid++, time += 1000)
+		tg_concat(&script, "%d job-%d 3 ..... user_enter:\n%d job-%d 3 ..... user_exit:\n"
+				   "%d job-%d 3 ..... sched_switch: prev_comm=job prev_pid=%d prev_prio=120 "
+				   "prev_state=X ==> next_comm=job next_pid=%d next_prio=120\n",
+			  time, pid, time + 900, pid, time + 910, pid, pid, pid + 1);
+
+	STUDY study = analyze(script);
+
+	ck_assert_int_eq(study.result->pid, 101);
+	ck_assert_int_eq(study.analysis->readings, 1);
+}
+END_TEST
+
 START_TEST(time_on_another_cpu_is_no_throttling)
 {
 	struct tg_query query = TG_QUERY_DEFAULT;
@@ -545,6 +582,8 @@ TG_SUITE(the_longest_wait_keeps_its_callers, calls_have_one_name_in_every_form,
 	 a_sender_is_used_once_and_never_guessed, a_cause_with_no_visible_end_has_no_time,
 	 causes_are_named_without_a_target, switches_alone_cannot_clear_the_kernel,
 	 only_the_nmi_handler_that_handled_it_counts, a_traced_nmi_is_one_cause_inside_its_gap,
-	 time_on_another_cpu_is_no_throttling, a_sleeping_target_is_not_the_task_that_migrates,
-	 a_cause_counts_where_it_begins, runtime_lists_the_places_that_fit,
-	 runtime_spans_a_competitor_that_no_switch_announced, only_a_steady_rhythm_is_a_period)
+	 time_on_another_cpu_is_no_throttling, the_target_among_many_dead_threads_takes_one_reading,
+	 a_thread_that_moves_itself_does_not_wait_for_its_old_cpu,
+	 a_sleeping_target_is_not_the_task_that_migrates, a_cause_counts_where_it_begins,
+	 runtime_lists_the_places_that_fit, runtime_spans_a_competitor_that_no_switch_announced,
+	 only_a_steady_rhythm_is_a_period)
