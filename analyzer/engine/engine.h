@@ -219,6 +219,21 @@ const struct tg_engine_totals *tg_engine_totals(const struct tg_engine *engine);
 /* NULL if nothing is known of that CPU. */
 const struct tg_cpu_info *tg_engine_cpu(const struct tg_engine *engine, int cpu);
 
+/* NULL unless it is alive. */
+struct tg_thread *tg_engine_thread(const struct tg_engine *engine, int32_t pid);
+
+/* A wait for a CPU that has yet to end, or a sleep that is blocked for certain. */
+struct tg_delay {
+	int64_t since;
+	bool is_blocked, in_startup;
+};
+
+/* For each thread that is alive. delay is NULL if nothing holds it up on a traced CPU. */
+void tg_engine_visit(struct tg_engine *engine,
+		     void (*visit)(void *context, struct tg_thread *thread,
+				   const struct tg_delay *delay),
+		     void *context);
+
 /* Stores what the records have shown. Returns whether one was read as if that were not so. */
 bool tg_engine_guessed_wrong(const struct tg_engine *engine, struct tg_enabled_events *better);
 

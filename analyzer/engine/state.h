@@ -321,6 +321,7 @@ void tg_wait_wake(struct tg_cpu *cpu, struct tg_task *task, const struct tg_send
 		  int64_t time);
 /* Hands out the sleep that it has woken from, if any; without a wake-up, that ends at time. */
 void tg_wait_settle(struct tg_engine *engine, struct tg_task *task, int64_t time, bool is_whole);
+bool tg_task_is_blocked(struct tg_engine *engine, const struct tg_task *task);
 void tg_wait_forget_lock(struct tg_task *task);
 void tg_waiter_free(struct tg_waiter *waiter);
 /* The syscall or fault that a task is in, or NULL. */

@@ -106,6 +106,31 @@ void tg_tasks_sweep(struct tg_engine *engine)
 	engine->task_limit = MIN_TASK_LIMIT + 2 * HASH_COUNT(engine->tasks);
 }
 
+struct tg_thread *tg_engine_thread(const struct tg_engine *engine, int32_t pid)
+{
+	struct tg_task *task = tg_task_find(engine, pid);
+
+	return task ? &task->thread : NULL;
+}
+
+void tg_engine_visit(struct tg_engine *engine,
+		     void (*visit)(void *context, struct tg_thread *thread,
+				   const struct tg_delay *delay),
+		     void *context)
+{
+	for (struct tg_task *task = engine->tasks; task; task = task->hh.next) {
+		bool is_queued = task->state == TG_TASK_RUNNABLE && !task->thread.is_lost;
+		const struct tg_delay delay = {
+			.since = is_queued ? task->queued_at : task->since,
+			.is_blocked =
+				task->thread.wants_obstacles && tg_task_is_blocked(engine, task),
+			.in_startup = task->is_new || task->is_starting || task->is_exiting,
+		};
+
+		visit(context, &task->thread, is_queued || delay.is_blocked ? &delay : NULL);
+	}
+}
+
 /* task_newtask and sched_process_fork both announce a child, and only the first says what it is. */
 static void fork_task(struct tg_cpu *cpu, const struct tg_task_fields *fields)
 {

@@ -186,6 +186,12 @@ static enum tg_wait_type type_of(struct tg_engine *engine, const struct tg_task 
 	return !call || call == TG_CALL_NUMBER ? TG_WAIT_UNKNOWN : TG_WAIT_CHOICE;
 }
 
+bool tg_task_is_blocked(struct tg_engine *engine, const struct tg_task *task)
+{
+	return task->state == TG_TASK_SLEEPING && !task->thread.is_lost &&
+	       tg_wait_is_blocked(type_of(engine, task)) == TG_BLOCKED_YES;
+}
+
 static const char *name_of_lock(uint32_t flags)
 {
 	if (flags & TG_LOCK_RT)
