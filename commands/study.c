@@ -89,6 +89,8 @@ static void select_incident(const struct tg_selection *selection, const struct t
 		query->from = incident->start_ns;
 		query->to = incident->end_ns;
 	}
+	if (incident->limit_ns && incident->limit_ns < query->late)
+		query->late = incident->limit_ns;
 	if (incident->pid && !query->all && query->cpu == TG_NO_CPU && query->pid == TG_NO_PID &&
 	    !query->comm)
 		query->pid = incident->pid;

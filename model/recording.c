@@ -126,6 +126,7 @@ static const struct field incident_fields[] = {
 	{ "pid", offsetof(struct tg_recording, incident.pid), INT32, .max = TG_MAX_PID },
 	{ "start_ns", offsetof(struct tg_recording, incident.start_ns), INT64, .max = TG_TIME_MAX },
 	{ "end_ns", offsetof(struct tg_recording, incident.end_ns), INT64, .max = TG_TIME_MAX },
+	{ "limit_ns", offsetof(struct tg_recording, incident.limit_ns), INT64, .max = TG_TIME_MAX },
 	{},
 };
 

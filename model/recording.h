@@ -80,6 +80,7 @@ struct tg_pause {
 struct tg_recorded_incident {
 	int32_t pid; /* 0 for the usual target */
 	int64_t start_ns, end_ns; /* 0 for the usual window */
+	int64_t limit_ns; /* a longer wake-up is late; or 0 */
 };
 
 /* Any string may be NULL. Times are on the trace's clock. */
