@@ -25,6 +25,7 @@ int tg_skid_main(int argc, char **argv);
 int tg_spikes_main(int argc, char **argv);
 int tg_trim_main(int argc, char **argv);
 int tg_tune_main(int argc, char **argv);
+int tg_watch_main(int argc, char **argv);
 
 /* Prints messages, with bytes that could drive a terminal escaped, and draws a progress bar. */
 extern const struct tg_listener tg_stderr_listener;

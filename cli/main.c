@@ -12,6 +12,7 @@ static const struct command {
 	{ "doctor", tg_doctor_main, "Check how well a machine is set up for undisturbed runs" },
 	{ "tune", tg_tune_main, "Set CPUs apart, measure what that buys, and undo it" },
 	{ "record", tg_record_main, "Trace a program on its CPU, and say what disturbed it" },
+	{ "watch", tg_watch_main, "Keep tracing, and save and explain each stall" },
 	{ "report", tg_report_main, "Say whether the kernel disturbed the program in a trace" },
 	{ "explain", tg_explain_main, "Say what a name from the kernel is, and how to stop it" },
 	{ "trim", tg_trim_main, "Cut out the window as a small text file that is safe to post" },

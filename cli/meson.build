@@ -15,4 +15,5 @@ cli_sources = files(
   'tracee.c',
   'trim.c',
   'tune.c',
+  'watch.c',
 )

@@ -20,5 +20,12 @@ sources += files(
   'tune-proof.c',
   'tune.c',
   'untraced.c',
+  'watch/flight.c',
+  'watch/folder.c',
+  'watch/monitor.c',
+  'watch/queue.c',
+  'watch/save.c',
+  'watch/trigger.c',
+  'watch/watch.c',
   'writable.c',
 )

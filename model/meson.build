@@ -3,6 +3,7 @@ sources += files(
   'boot.c',
   'cause.c',
   'counters.c',
+  'incident.c',
   'recording.c',
   'result.c',
   'setting.c',

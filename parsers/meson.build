@@ -30,6 +30,7 @@ sources += files(
   'perfstat/line.c',
   'perfstat/perf-stat.c',
   'raw/format.c',
+  'raw/live.c',
   'raw/names.c',
   'raw/page.c',
   'raw/record.c',

@@ -20,6 +20,7 @@ sources += files(
   'pages/counters.c',
   'pages/doctor.c',
   'pages/explain.c',
+  'pages/incident.c',
   'pages/lead.c',
   'pages/regions.c',
   'pages/report-advice.c',
@@ -51,6 +52,7 @@ sources += files(
   'render/html/page.c',
   'render/json.c',
   'render/markdown.c',
+  'render/metrics.c',
   'render/perfetto.c',
   'render/text.c',
 )

@@ -15,6 +15,7 @@ man_pages = [
   'tracegap-spikes',
   'tracegap-trim',
   'tracegap-tune',
+  'tracegap-watch',
 ]
 
 foreach page : man_pages

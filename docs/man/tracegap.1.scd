@@ -20,6 +20,9 @@ perf.
 *record*
 	Pin, trace and run a program, or watch what already runs on a CPU.
 
+*watch*
+	Keep tracing, and save and explain each stall.
+
 *report*
 	Analyze a trace.
 
@@ -86,4 +89,4 @@ tracegap report trace.txt
 *tracegap-record*(1), *tracegap-report*(1), *tracegap-trim*(1),
 *tracegap-compare*(1), *tracegap-explain*(1), *tracegap-doctor*(1),
 *tracegap-tune*(1), *tracegap-spikes*(1), *tracegap-skid*(1), *trace-cmd*(1),
-*rtla*(1), *perf*(1)
+*rtla*(1), *perf*(1), *tracegap-watch*(1)

@@ -95,6 +95,9 @@ class Schema(unittest.TestCase):
                  "/bin/true"], pass_fds=[program.fileno()], cwd="/", text=True,
                 user=None if os.geteuid() else 65534))
 
+    def test_watch(self) -> None:
+        self.check("watch", (TESTDATA / "watch/lines.jsonl").read_text())
+
     def test_doctor(self) -> None:
         self.check_command("doctor", "-c", CPU)
 

@@ -1,6 +1,7 @@
 # One static program for each file. Checks find them on their PATH.
 guest_programs = [
   'allocator',
+  'incidents',
   'planted',
   'subject',
   'team',

@@ -15,6 +15,7 @@ unit_tests = [
   'counting',
   'cure',
   'dat',
+  'detector',
   'ftrace',
   'kallsyms',
   'ledger',
@@ -32,6 +33,7 @@ unit_tests = [
   'text',
   'text-forms',
   'trace',
+  'watch',
   'x86',
 ]
 if features.get('TG_HAVE_LZMA') == 1 and features.get('TG_HAVE_ZSTD') == 1
