@@ -1,91 +1,58 @@
 #include "commands/record-stop.h"
 
-#include <sys/mman.h>
-#include <unistd.h>
-
-#include "analyzer/driver/analyze.h"
-#include "capture/host/signals.h"
 #include "commands/messages.h"
-#include "parsers/trace.h"
+#include "reports/pages/incident.h"
 
-#define LOOK_INTERVAL (100 * TG_MS)
+#define HISTORY_BYTES (32 << 20)
 
-/* Sets *longest to the longest interruption that a report on the file would list, if any. */
-static struct tg_error *find_longest(char *path, int64_t *longest)
+static void keep_first(void *context, const struct tg_incident *incident)
 {
-	/* Starting and ending threads can make the kernel flush every CPU's TLB. */
-	const struct tg_trace_options options = { .paths = &path, .path_count = 1, .jobs = 1 };
-	TG_AUTO(tg_names) *names = tg_names_create();
-	TG_AUTO(tg_source) *source = NULL;
-	TG_AUTO(tg_analysis) *analysis = NULL;
-	struct tg_query query = TG_QUERY_DEFAULT;
+	struct tg_stop_over *stop = context;
 
-	TG_TRY(tg_trace_open(&options, names, &source));
-	query.all = source->input.recording->cpu_count > 1;
-	query.top = 1;
+	if (!stop->found.duration)
+		stop->found = incident->longest;
+}
 
-	/* It fails if the target did not run in this part. */
-	TG_AUTO(tg_error) *no_target = tg_analyze(source, &query, &analysis);
+void tg_stop_over_begin(struct tg_stop_over *stop, const struct tg_run_options *run)
+{
+	const struct tg_detector_options options = { .limit = stop->limit_ns,
+						     .triggers = 1U << TG_TRIGGER_INTERRUPTION,
+						     .counts_startup = true,
+						     .on_incident = keep_first,
+						     .context = stop };
 
-	for (size_t i = 0; !no_target && i < analysis->result_count; i++) {
-		const struct tg_result *result = &analysis->results[i];
+	stop->flight = tg_flight_create(stop->session, run, options, HISTORY_BYTES);
+}
 
-		if (result->listed_interruptions &&
-		    result->interruptions->occurrence.duration > *longest)
-			*longest = result->interruptions->occurrence.duration;
-	}
+struct tg_error *tg_stop_over_drain(struct tg_stop_over *stop, bool *enough)
+{
+	TG_TRY(tg_flight_step(stop->flight));
+	*enough = stop->has_stopped = stop->found.duration > 0;
 	return NULL;
 }
 
-static struct tg_error *look(struct tg_session *session, int64_t overlap_ns, int64_t *longest)
+struct tg_error *tg_stop_over_finish(struct tg_stop_over *stop, struct tg_recording *recording)
 {
-	int fd = memfd_create("tracegap", MFD_CLOEXEC);
-	bool news;
+	struct tg_detector *detector = tg_flight_detector(stop->flight);
 
-	*longest = 0;
-	if (fd < 0)
-		return tg_error_errno("cannot keep the records in memory");
-
-	TG_FREE char *path = tg_format("/proc/self/fd/%d", fd);
-	struct tg_error *error = tg_session_peek(session, overlap_ns, fd, &news);
-
-	if (!error && news)
-		error = find_longest(path, longest);
-	close(fd);
-	return error;
-}
-
-struct tg_error *tg_stop_over_drain(struct tg_stop_over *stop, struct tg_session *session)
-{
-	int64_t longest;
-
-	if (tg_now() < stop->next_look_ns)
-		return tg_session_drain(session);
-	stop->next_look_ns = tg_now() + LOOK_INTERVAL;
-
-	/* One that was still short at the last look began within the overlap. */
-	TG_TRY(look(session, stop->limit_ns + LOOK_INTERVAL / 10, &longest));
-	/* A part cannot tell what was going on at its start, so all that is kept has to agree. */
-	if (longest > stop->limit_ns)
-		TG_TRY(look(session, TG_TIME_MAX, &longest));
-	if (longest > stop->limit_ns)
-		stop->found_ns = longest;
+	TG_TRY(tg_flight_finish(stop->flight));
+	stop->has_losses = tg_detector_totals(detector)->losses > 0;
+	tg_detector_describe_program(detector, recording);
+	/* With several CPUs there is a report for each. */
+	if (recording->cpu_count == 1 || recording->follows_program)
+		recording->incident.pid = stop->found.pid;
 	return NULL;
 }
 
-struct tg_error *tg_stop_over_conclude(const struct tg_stop_over *stop, char *path)
+void tg_stop_over_conclude(const struct tg_stop_over *stop)
 {
-	int64_t longest = 0;
+	TG_FREE char *thread = tg_stall_thread_words(&stop->found);
 
-	if (stop->found_ns) {
-		tg_warn("stopped at an interruption of %s", tg_duration(stop->found_ns).text);
-		return NULL;
-	}
-	/* No look has seen the run's last moments. */
-	TG_TRY(find_longest(path, &longest));
-	if (longest > stop->limit_ns)
-		tg_warn("the run ended after an interruption of %s", tg_duration(longest).text);
+	if (stop->found.duration)
+		tg_warn("%s an interruption of %s, in %s",
+			stop->has_stopped ? "stopped at" : "the run ended after",
+			tg_duration(stop->found.duration).text, thread);
 	else
-		tg_warn("saw no interruption over %s", tg_duration(stop->limit_ns).text);
-	return NULL;
+		tg_warn("saw no interruption over %s%s", tg_duration(stop->limit_ns).text,
+			stop->has_losses ? ", but one may have been among the lost records" : "");
 }

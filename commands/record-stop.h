@@ -1,17 +1,25 @@
-/* record --stop-over: watches an open window with the report's own analyzer. */
+/* record --stop-over: a watch that ends at its first incident. */
 #pragma once
 
-#include "capture/ftrace/session.h"
+#include "commands/watch/flight.h"
 
+/* Start with the first two members set, and the rest zero. */
 struct tg_stop_over {
 	int64_t limit_ns;
-	/* The length of the interruption that went over it; 0 until then. */
-	int64_t found_ns;
-	int64_t next_look_ns;
+	struct tg_session *session;
+	struct tg_flight *flight;
+	struct tg_stall found; /* its duration is 0 until there is one */
+	bool has_stopped, has_losses;
 };
 
-/* Call it in place of tg_session_drain(). */
-struct tg_error *tg_stop_over_drain(struct tg_stop_over *stop, struct tg_session *session);
+/* Just before the window opens. */
+void tg_stop_over_begin(struct tg_stop_over *stop, const struct tg_run_options *run);
 
-/* Says on stderr whether the recording that was saved there holds such an interruption. */
-struct tg_error *tg_stop_over_conclude(const struct tg_stop_over *stop, char *path);
+/* Call it in place of tg_session_drain(). */
+struct tg_error *tg_stop_over_drain(struct tg_stop_over *stop, bool *enough);
+
+/* Once the window is closed, and before it is saved. */
+struct tg_error *tg_stop_over_finish(struct tg_stop_over *stop, struct tg_recording *recording);
+
+/* Says on stderr whether there was such an interruption. */
+void tg_stop_over_conclude(const struct tg_stop_over *stop);

@@ -13,22 +13,26 @@
 
 #define MAX_INVOCATION_LENGTH 16384
 
-static struct tg_error *watch_for_stop(void *context, struct tg_session *session, bool *enough)
+static struct tg_error *begin_watch(void *context, struct tg_child *child)
 {
 	struct tg_record_options *record = context;
 
-	TG_TRY(tg_stop_over_drain(&record->stop, session));
-	*enough = record->stop.found_ns > 0;
+	tg_stop_over_begin(&record->stop, &record->tracee.run);
 	return NULL;
 }
 
-static struct tg_error *note_invocation(void *context, struct tg_recording *recording)
+static struct tg_error *watch_for_stop(void *context, struct tg_session *session, bool *enough)
 {
-	const struct tg_record_options *record = context;
+	return tg_stop_over_drain(&((struct tg_record_options *)context)->stop, enough);
+}
+
+static struct tg_error *complete_recording(void *context, struct tg_recording *recording)
+{
+	struct tg_record_options *record = context;
 	TG_FREE char *arguments = tg_escape_command(record->arguments);
 
 	recording->invocation = tg_format("tracegap record %.*s", MAX_INVOCATION_LENGTH, arguments);
-	return NULL;
+	return record->stop.limit_ns ? tg_stop_over_finish(&record->stop, recording) : NULL;
 }
 
 /* NULL for stdout, or if there is no --report. */
@@ -46,11 +50,13 @@ static struct tg_error *set_up(struct tg_record_options *record, struct tg_sessi
 	struct tg_cpuset cpus = tg_cpuset_count(&tracee->session.cpus) ? tracee->session.cpus :
 									 tg_host_cpus("online");
 
-	tracee->run.hooks = (struct tg_run_hooks){ .context = record, .after = note_invocation };
-	if (record->stop.limit_ns)
+	tracee->run.hooks = (struct tg_run_hooks){ .context = record, .after = complete_recording };
+	if (record->stop.limit_ns) {
+		tracee->run.hooks.before = begin_watch;
 		tracee->run.hooks.drain = watch_for_stop;
-	else
+	} else {
 		tracee->session.spool_beside = record->path;
+	}
 	/* The first perf event patches the scheduler. */
 	counting.no_counters |= tracee->session.gentle && !counting.event_count;
 	TG_TRY(tg_datfile_check_path(record->path));
@@ -68,8 +74,10 @@ static struct tg_error *capture(struct tg_record_options *record, struct tg_run 
 	struct tg_session *session = NULL;
 	struct tg_error *error = set_up(record, &session, &instruments);
 
+	record->stop.session = session;
 	if (!error)
 		error = tg_run(session, &record->tracee.run, run);
+	tg_flight_cleanup(&record->stop.flight);
 	if (!error && run->recorded)
 		error = tg_session_save(session, record->path);
 	tg_tracee_close(session);
@@ -103,7 +111,7 @@ static struct tg_error *report(const struct tg_record_options *record, bool *tri
 	TG_AUTO(tg_study) *study = NULL;
 
 	if (record->stop.limit_ns)
-		TG_TRY(tg_stop_over_conclude(&record->stop, record->path));
+		tg_stop_over_conclude(&record->stop);
 	reporting.selection.trace.paths = &record->path;
 	reporting.selection.trace.path_count = 1;
 	TG_TRY(tg_reporting_study(&reporting, &study));
@@ -198,7 +206,7 @@ static struct tg_error *run_untraced(struct tg_record_options *record,
 	struct tg_run run = {};
 
 	TG_TRY(tg_check_writable(report_file(record)));
-	record->tracee.run.hooks = (struct tg_run_hooks){ record, .after = note_invocation };
+	record->tracee.run.hooks = (struct tg_run_hooks){ record, .after = complete_recording };
 
 	struct tg_error *error = tg_untraced_run(record, refusal, &run, &doc);
 

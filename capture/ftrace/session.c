@@ -15,9 +15,7 @@
 #include "capture/host/signals.h"
 #include "capture/host/starvation.h"
 
-/* What a flight recorder keeps. */
-#define HISTORY_BYTES (32 << 20)
-/* It remembers tasks that have ended, and throttling, for one to two of these. */
+/* A flight recorder remembers tasks that have ended, and throttling, for one to two of these. */
 #define SWEEP_INTERVAL (5 * TG_SECOND)
 
 struct tg_session {
@@ -37,7 +35,6 @@ struct tg_session {
 	struct tg_mappings *mappings;
 	struct tg_census *census;
 	struct tg_survey *survey;
-	int64_t peeked_ns;
 	int64_t swept_ns;
 };
 
@@ -255,7 +252,7 @@ struct tg_error *tg_session_open(struct tg_session *session)
 	tg_for_each_instance(instance, &session->setup)
 		TG_TRY(tg_instance_switch(instance, true));
 	tg_pause_watch_start(&session->pauses);
-	session->recording->start_ns = session->peeked_ns = tg_now();
+	session->recording->start_ns = tg_now();
 	return NULL;
 }
 
@@ -332,45 +329,12 @@ static struct tg_error *write_file(struct tg_session *session, const char *path,
 		      tg_datfile_write(&dat, fd, session->spool->name);
 }
 
-static struct tg_error *write_window(struct tg_session *session, const char *path, int fd)
+struct tg_error *tg_session_save(struct tg_session *session, const char *path)
 {
 	TG_TRY(tg_survey_walk(session->survey, session->spool, session->kallsyms,
 			      session->recording));
-	if (path)
-		tg_survey_add_mappings(session->survey, session->mappings, session->recording);
-	return write_file(session, path, fd);
-}
-
-struct tg_error *tg_session_save(struct tg_session *session, const char *path)
-{
-	return write_window(session, path, -1);
-}
-
-struct tg_error *tg_session_peek(struct tg_session *session, int64_t overlap_ns, int fd, bool *news)
-{
-	struct tg_recording *recording = session->recording;
-	int64_t last_ns = session->peeked_ns, since_ns = last_ns - overlap_ns;
-	int64_t kept_ns = tg_spool_forget(session->spool, HISTORY_BYTES, since_ns);
-	bool has_forgotten = recording->starts_midway || kept_ns;
-
-	if (kept_ns < recording->start_ns)
-		kept_ns = recording->start_ns;
-	recording->start_ns = since_ns > kept_ns ? since_ns : kept_ns;
-	recording->starts_midway = has_forgotten || since_ns > kept_ns;
-	recording->end_ns = tg_now();
-	tg_session_poll(session);
-
-	struct tg_error *error = tg_spool_flush(session->spool, 0);
-
-	session->peeked_ns = recording->end_ns;
-	*news = count_active_targets(session, recording->start_ns) > 0;
-	if (!error && *news)
-		error = write_window(session, NULL, fd);
-	recording->start_ns = kept_ns;
-	recording->starts_midway = has_forgotten;
-	for (size_t i = 0; i < recording->cpu_count; i++)
-		recording->cpus[i].pid = -1;
-	return error;
+	tg_survey_add_mappings(session->survey, session->mappings, session->recording);
+	return write_file(session, path, -1);
 }
 
 /* Those come first. The others only repeat some of their records, with stacks. */

@@ -84,14 +84,6 @@ struct tg_error *tg_session_save(struct tg_session *session, const char *path);
 char *tg_session_take_warnings(struct tg_session *session);
 
 /*
- * For a flight recorder. Writes the open window, from overlap_ns before the last call until now,
- * into an empty file; but if the targets were silent all that time, it only clears *news. Older
- * records are forgotten, but for a bounded history, and the window's start moves with them.
- */
-struct tg_error *tg_session_peek(struct tg_session *session, int64_t overlap_ns, int fd,
-				 bool *news);
-
-/*
  * The rest is for a flight recorder, which reads and forgets in place of draining. The records that
  * it has read wait in memory.
  */
