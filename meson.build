@@ -59,4 +59,5 @@ tracegap = executable('tracegap', cli_sources, dependencies: internal, install: 
 
 subdir('completions')
 subdir('docs')
+subdir('fleet')
 subdir('tests')

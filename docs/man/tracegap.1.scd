@@ -86,7 +86,8 @@ tracegap report trace.txt
 
 # SEE ALSO
 
-*tracegap-record*(1), *tracegap-report*(1), *tracegap-trim*(1),
+*tracegap-record*(1), *tracegap-watch*(1),
+*tracegap-report*(1), *tracegap-trim*(1),
 *tracegap-compare*(1), *tracegap-explain*(1), *tracegap-doctor*(1),
 *tracegap-tune*(1), *tracegap-spikes*(1), *tracegap-skid*(1), *trace-cmd*(1),
-*rtla*(1), *perf*(1), *tracegap-watch*(1)
+*rtla*(1), *perf*(1)
