@@ -18,7 +18,8 @@ struct tg_begin tg_activity_of_event(struct tg_cpu *cpu, const struct tg_event *
 		if (alias)
 			begin.name = tg_names_get(cpu->engine->names, alias);
 	} else if (activity->type == TG_ACT_SYSCALL) {
-		begin.name = tg_syscall_name(&cpu->engine->syscalls, activity->number);
+		begin.name = tg_syscall_name(&cpu->engine->syscalls, activity->number,
+					     cpu->task->is_compat);
 		cpu->engine->has_numbers = true;
 	}
 	return begin;
@@ -137,6 +138,7 @@ static void note_meaning(struct tg_cpu *cpu, const struct tg_begin *begin, int64
 		enum tg_call_class class = tg_class_of_call(engine, TG_KIND_SYSCALL, begin->name);
 
 		cpu->task->is_starting |= class == TG_CALL_EXEC;
+		cpu->task->is_in_exec = class == TG_CALL_EXEC;
 		cpu->task->is_exiting |= class == TG_CALL_EXIT;
 	} else if (begin->type == TG_ACT_WORK) {
 		name_period(cpu);
@@ -184,6 +186,11 @@ void tg_activity_end(struct tg_cpu *cpu, const struct tg_event *event, int64_t t
 {
 	struct tg_frame *entry = &cpu->stack.levels[TG_ENTRY].frame;
 
+	if (event->activity.type == TG_ACT_SYSCALL && cpu->task->is_in_exec) {
+		tg_syscalls_note_exec(&cpu->engine->syscalls, event->activity.number,
+				      &cpu->task->is_compat);
+		cpu->task->is_in_exec = event->activity.name;
+	}
 	for (int i = cpu->stack.count - 1; i > TG_ENTRY; i--) {
 		const struct tg_level *level = &cpu->stack.levels[i];
 

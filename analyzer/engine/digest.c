@@ -50,3 +50,22 @@ void tg_engine_digest(struct tg_engine *engine, int id, struct tg_cpu_digest *re
 	for (int i = 0; i < TG_REFILLS; i++)
 		ret->refills += (uint64_t)engine->refills[i];
 }
+
+void tg_engine_spell_syscall(struct tg_engine *engine, struct tg_event *event)
+{
+	struct tg_activity_fields *activity = &event->activity;
+	const struct tg_task *task = tg_task_find(engine, event->pid);
+
+	if ((event->type != TG_EVENT_BEGIN && event->type != TG_EVENT_END) ||
+	    activity->type != TG_ACT_SYSCALL || activity->name || !task || !task->is_compat)
+		return;
+
+	const struct tg_name *call = tg_syscall_name(&engine->syscalls, activity->number, true);
+	TG_FREE char *name = tg_format("%s_%s", event->name->text, call->text);
+
+	if (tg_class_of_call(engine, TG_KIND_SYSCALL, call) == TG_CALL_NUMBER)
+		return;
+	event->name = tg_names_get(engine->names, name);
+	activity->name = call;
+	activity->number = -1;
+}

@@ -269,6 +269,9 @@ struct tg_cpu_digest {
 
 void tg_engine_digest(struct tg_engine *engine, int cpu, struct tg_cpu_digest *ret);
 
+/* Rewrites a 32-bit program's syscall, just fed, as one by name: its number needs the execve. */
+void tg_engine_spell_syscall(struct tg_engine *engine, struct tg_event *event);
+
 /* Subtracts inner frames from outer ones. */
 struct tg_nesting {
 	int64_t inner[TG_MAX_DEPTH + 1];

@@ -76,6 +76,7 @@ struct tg_task {
 	bool is_renamed; /* an event gave its name, which no task column overrules */
 	bool is_new; /* it was forked, and has yet to run */
 	bool is_starting, is_exiting; /* it is in execve, or in exit */
+	bool is_in_exec, is_compat; /* the second: its syscalls have the 32-bit numbers */
 	bool is_throttled; /* a function record said so since it last got a CPU */
 
 	enum tg_task_state state;

@@ -143,6 +143,7 @@ static void fork_task(struct tg_cpu *cpu, const struct tg_task_fields *fields)
 		tg_task_end(cpu->engine, child);
 	child = create(cpu, fields->pid, fields->comm ?: parent->comm);
 	child->is_new = true;
+	child->is_compat = cpu->task->is_compat;
 	child->thread.parent = parent->serial;
 	child->thread.clone = fields->clone;
 	if (fields->clone != TG_CLONE_UNKNOWN)
@@ -158,7 +159,7 @@ static void exec_task(struct tg_cpu *cpu, struct tg_task *task, int64_t time)
 	if (recording && recording->command && task->thread.pid == recording->pid &&
 	    !recording->starts_midway && totals->exec_time == TG_UNKNOWN)
 		totals->exec_time = time;
-	task->thread.has_execed = true;
+	task->thread.has_execed = task->is_in_exec = true;
 	/* Without these, nothing would show where start-up ends. */
 	task->is_starting = task == cpu->task && cpu->info.edges != TG_EDGES_NONE;
 }

@@ -53,22 +53,35 @@ struct tg_error *tg_syscalls_check_arch(const char *arch)
 }
 #endif
 
-static const struct tg_name *resolve(const struct tg_syscalls *syscalls, int32_t number)
+static const struct tg_name *resolve(const struct tg_syscalls *syscalls, int32_t number,
+				     bool is_compat)
 {
-	TG_FREE char *text = look_up(syscalls->arch, number);
+	TG_FREE char *text = look_up(is_compat ? "x86" : syscalls->arch, number);
 
 	if (!text)
 		text = tg_format("NR %d", number);
 	return tg_names_get(syscalls->names, text);
 }
 
-const struct tg_name *tg_syscall_name(struct tg_syscalls *syscalls, int32_t number)
+const struct tg_name *tg_syscall_name(struct tg_syscalls *syscalls, int32_t number, bool is_compat)
 {
-	if (number < 0 || (size_t)number >= ARRAY_SIZE(syscalls->known))
-		return resolve(syscalls, number);
-	if (!syscalls->known[number])
-		syscalls->known[number] = resolve(syscalls, number);
-	return syscalls->known[number];
+	const struct tg_name **known = syscalls->known[is_compat];
+
+	if (number < 0 || (size_t)number >= ARRAY_SIZE(syscalls->known[0]))
+		return resolve(syscalls, number, is_compat);
+	if (!known[number])
+		known[number] = resolve(syscalls, number, is_compat);
+	return known[number];
+}
+
+/* See set_personality_64bit() and __set_personality_ia32(). */
+void tg_syscalls_note_exec(const struct tg_syscalls *syscalls, int32_t number, bool *is_compat)
+{
+	enum { EXECVE_32 = 11, EXECVE_64 = 59 };
+	TG_FREE char *execve = look_up(syscalls->arch, EXECVE_64);
+
+	if (execve && strcmp(execve, "execve") == 0 && (number == EXECVE_32 || number == EXECVE_64))
+		*is_compat = number == EXECVE_32;
 }
 
 const char *tg_syscall_alias(const char *name)

@@ -380,6 +380,7 @@ static void keep(struct tg_filter *filter, struct tg_event event, int kept)
 {
 	if (!filter->hands_out)
 		return;
+	tg_engine_spell_syscall(filter->engine, &event);
 	if (event.type < TG_EVENT_LOST)
 		event.tgid = identify(filter, event.pid, &event.comm);
 	if (event.type == TG_EVENT_SWITCH) {

@@ -54,7 +54,8 @@ the command's tasks. The default window runs from its first record to its last.
 
 *--arch* _ARCH_
 	The architecture whose syscall numbers the trace has, such as *x86_64* or
-	*aarch64*, if the trace does not show it.
+	*aarch64*, if the trace does not show it. A 32-bit program on x86_64 is
+	known by its *execve*; if it started before the trace, give *x86*.
 
 # OPTIONS
 

@@ -25,7 +25,7 @@ static inline unsigned int tg_byte_classes(char byte)
 /* The byte must be a hexadecimal digit. */
 static inline uint64_t tg_hex_digit(char byte)
 {
-	return (uint64_t)((byte & 0xf) + 9 * (byte >> 6));
+	return ((uint64_t)byte & 0xf) + 9 * ((uint64_t)byte >> 6);
 }
 
 static inline uint64_t tg_load_word(const char *at)

@@ -220,6 +220,14 @@ class Trim(Case):
         self.assert_agrees(["--pid=195", "--from=23.439712126", "--to=23.440184314",
                             "team/6.12-mmap-3.txt.xz"])
 
+    def test_32_bit_syscalls_keep_their_names_without_the_execve(self) -> None:
+        bodies = ["sys_enter: NR 59 (0)", "sys_exit: NR 11 = 0"]
+        bodies += ["sys_enter: NR 20 (0)", "sys_exit: NR 20 = 10"] * 20
+        trace = self.save("32.txt", "".join(line("old-10", 3, 1000 * n, body)
+                                            for n, body in enumerate(bodies)))
+        self.output("trim", "--arch", "x86_64", "--from", "10.02", trace, "-o", self.small)
+        self.assertEqual([cause["name"] for cause in self.report(self.small)["causes"]], ["getpid"])
+
     def test_wrapped_lines_give_a_file(self) -> None:
         self.assert_agrees(["--from=6.383", "--to=6.578", "field/wrapped-at-132.txt.xz"])
 

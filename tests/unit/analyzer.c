@@ -445,6 +445,22 @@ START_TEST(the_target_among_many_dead_threads_takes_one_reading)
 }
 END_TEST
 
+START_TEST(a_32_bit_program_has_its_own_syscall_numbers)
+{
+	struct tg_query query = TG_QUERY_DEFAULT;
+
+	query.arch = "x86_64";
+	STUDY study = analyze_with(
+		LOOP(0, "sys_enter: NR 59 (0)") LOOP(8, "sys_exit: NR 11 = 0")
+		LOOP(100, "sys_enter: NR 20 (0)") LOOP(104, "sys_exit: NR 20 = 10")
+		LOOP(200, "sys_enter: NR 11 (0)") LOOP(208, "sys_exit: NR 59 = 0")
+		LOOP(300, "sys_enter: NR 20 (0)") LOOP(302, "sys_exit: NR 20 = 0")
+		LOOP(400, "sys_enter: NR 11 (0)") LOOP(401, "sys_exit: NR 11 = 0"), query);
+
+	assert_result(study, "inconclusive: user 378 kernel 23; syscall execve 2x16; syscall getpid 1x4; syscall writev 1x2; syscall munmap 1x1");
+}
+END_TEST
+
 START_TEST(time_on_another_cpu_is_no_throttling)
 {
 	struct tg_query query = TG_QUERY_DEFAULT;
@@ -582,7 +598,8 @@ TG_SUITE(the_longest_wait_keeps_its_callers, calls_have_one_name_in_every_form,
 	 a_sender_is_used_once_and_never_guessed, a_cause_with_no_visible_end_has_no_time,
 	 causes_are_named_without_a_target, switches_alone_cannot_clear_the_kernel,
 	 only_the_nmi_handler_that_handled_it_counts, a_traced_nmi_is_one_cause_inside_its_gap,
-	 time_on_another_cpu_is_no_throttling, the_target_among_many_dead_threads_takes_one_reading,
+	 time_on_another_cpu_is_no_throttling, a_32_bit_program_has_its_own_syscall_numbers,
+	 the_target_among_many_dead_threads_takes_one_reading,
 	 a_thread_that_moves_itself_does_not_wait_for_its_old_cpu,
 	 a_sleeping_target_is_not_the_task_that_migrates, a_cause_counts_where_it_begins,
 	 runtime_lists_the_places_that_fit, runtime_spans_a_competitor_that_no_switch_announced,
