@@ -16,6 +16,7 @@ struct arguments {
 	struct words sides[2];
 	int operands;
 	bool runs, gates, warms_up;
+	bool selects_two; /* an option has a value for each side */
 };
 
 /* The keys from FIRST_KEY on, and -j, are passed on to each side. */
@@ -74,9 +75,10 @@ static void check_files(struct argp_state *state, const struct arguments *argume
 		argp_error(state, "--repeat and --warmup need --run");
 	else if (arguments->operands > 2)
 		argp_error(state, "give two files, not more");
-	else if (arguments->operands < 2)
-		argp_error(state, "give two files: the normal run, then the slow one");
-	else if (strcmp(paths[0], "-") == 0 && strcmp(paths[1], "-") == 0)
+	else if (arguments->operands < (arguments->selects_two ? 1 : 2))
+		argp_error(state, "give two files: the normal run, then the slow one.\n"
+				  "Or give one, and two of its tasks or windows, as in --pid A,B.");
+	else if (paths[1] && strcmp(paths[0], "-") == 0 && strcmp(paths[1], "-") == 0)
 		argp_error(state, "only one of the two can be standard input");
 }
 
@@ -135,6 +137,7 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 	for (const struct argp_option *option = options; option->name; option++) {
 		if (option->key == key) {
 			pass_on(arguments->sides, option->name, arg);
+			arguments->selects_two |= key >= FIRST_KEY && strchr(arg, ',');
 			return 0;
 		}
 	}
@@ -161,14 +164,15 @@ int tg_compare_main(int argc, char **argv)
 	static const struct argp argp = {
 		.options = options,
 		.parser = parse_option,
-		.args_doc = "A B\n--run 'COMMAND A' 'COMMAND B'",
+		.args_doc = "A B\n--pid A,B FILE\n--run 'COMMAND A' 'COMMAND B'",
 		.doc = "Explain why run B took longer than run A, and judge whether that is a regression or noise. "
 		       "Each is a recording, a trace, the output of perf stat, or the JSON of record --repeat.\v"
 		       "The options that select apply to both traces. For a value each, write "
-		       "A's,B's.\n\n"
+		       "A's,B's; then one file will do.\n\n"
 		       "Examples:\n"
 		       "  tracegap compare run.fastest.dat run.slowest.dat\n"
 		       "  tracegap compare --runtime 163.84ms,178.389ms good.txt bad.txt\n"
+		       "  tracegap compare --region fastest,slowest tracegap.dat\n"
 		       "  tracegap compare --fail-over 5% --run ./old ./new",
 		.children = children,
 	};

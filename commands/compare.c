@@ -36,25 +36,29 @@ static struct tg_error *rename_in(struct tg_error *error, const char *path, cons
 	return error;
 }
 
-static struct tg_error *read_trace(struct input *input, struct tg_selection *selection)
+/* from has the file, and may be the input itself. */
+static struct tg_error *read_trace(struct input *input, const struct input *from,
+				   struct tg_selection selection, struct tg_aliases *aliases)
 {
 	struct stat status;
 	/* A pipe cannot be read twice, but its copy can. */
-	bool is_pipe = strcmp(input->path, "-") == 0 || stat(input->path, &status) != 0 ||
+	bool is_pipe = strcmp(from->path, "-") == 0 || stat(from->path, &status) != 0 ||
 		       !S_ISREG(status.st_mode);
 	TG_FREE char *path =
-		is_pipe ? tg_format("/proc/self/fd/%d", input->file->fd) : tg_strdup(input->path);
+		is_pipe ? tg_format("/proc/self/fd/%d", from->file->fd) : tg_strdup(from->path);
 
-	selection->trace.paths = &path;
-	selection->trace.path_count = 1;
+	selection.redact = aliases;
+	selection.aliases = aliases;
+	selection.trace.paths = &path;
+	selection.trace.path_count = 1;
 
-	struct tg_error *error = tg_study_create(selection, &input->study);
+	struct tg_error *error = tg_study_create(&selection, &input->study);
 
 	if (error)
-		return rename_in(error, path, input->file->name);
-	input->side = tg_side_of(input->file->name, input->study->analysis,
-				 !tg_selection_is_narrowed(selection));
-	if (selection->query.pid != TG_NO_PID || selection->query.comm)
+		return rename_in(error, path, from->file->name);
+	input->side = tg_side_of(from->file->name, input->study->analysis,
+				 !tg_selection_is_narrowed(&selection));
+	if (selection.query.pid != TG_NO_PID || selection.query.comm)
 		tg_side_narrow_to_task(&input->side);
 	return NULL;
 }
@@ -62,14 +66,12 @@ static struct tg_error *read_trace(struct input *input, struct tg_selection *sel
 static struct tg_error *read_input(struct input *input, struct tg_selection selection,
 				   struct tg_aliases *aliases)
 {
-	selection.redact = aliases;
-	selection.aliases = aliases;
 	TG_TRY(tg_file_open(input->path, &input->file));
 	TG_TRY(tg_series_read(input->file, &input->set));
 	if (!input->set.count)
 		TG_TRY(tg_perf_stat_read(input->file, &input->counters));
 	if (!input->set.count && !input->counters)
-		return read_trace(input, &selection);
+		return read_trace(input, input, selection, aliases);
 	if (tg_selection_is_narrowed(&selection))
 		return tg_error(TG_ERR_USAGE, "%s is %s, which has no window to choose",
 				input->file->name,
@@ -117,9 +119,16 @@ static struct tg_error *run_commands(const struct tg_compare_options *options,
 static struct tg_error *read_files(const struct tg_compare_options *options, struct input inputs[2],
 				   struct tg_aliases *aliases)
 {
-	TG_TRY(tg_check_output(options->output.path, options->paths, 2));
-	for (int side = 0; side < 2; side++)
-		TG_TRY(read_input(&inputs[side], options->selections[side], aliases));
+	TG_TRY(tg_check_output(options->output.path, options->paths, options->paths[1] ? 2 : 1));
+	TG_TRY(read_input(&inputs[0], options->selections[0], aliases));
+	if (options->paths[1]) {
+		TG_TRY(read_input(&inputs[1], options->selections[1], aliases));
+	} else if (inputs[0].study) {
+		TG_TRY(read_trace(&inputs[1], &inputs[0], options->selections[1], aliases));
+	} else {
+		return tg_error(TG_ERR_USAGE, "%s is no trace, so it takes a second file",
+				inputs[0].file->name);
+	}
 	if (!inputs[0].set.count != !inputs[1].set.count)
 		return tg_error(TG_ERR_USAGE,
 				"%s is a series, which can be compared only with another",

@@ -6,7 +6,7 @@
 #include "model/series.h"
 
 struct tg_compare_options {
-	char *paths[2]; /* or, with rounds, command lines */
+	char *paths[2]; /* or, with rounds, command lines. A second of NULL is the first. */
 	struct tg_selection selections[2]; /* their files are not used */
 	struct tg_output output;
 	bool redact;

@@ -8,6 +8,8 @@ tracegap-compare - explain why one run took longer than another
 
 *tracegap compare* [_OPTION_...] _A_ _B_
 
+*tracegap compare* [_OPTION_...] *--pid* _X_*,*_Y_ _FILE_
+
 *tracegap compare* [_OPTION_...] *--run* _COMMAND_ _COMMAND_
 
 # DESCRIPTION
@@ -46,7 +48,7 @@ Both may also be the JSON report of *tracegap record --repeat*. Then, as with
 	As in *tracegap-report*(1).
 
 Each of those applies to both files. _X_*,*_Y_ gives _X_ to _A_ and _Y_ to _B_,
-and either may be empty.
+and either may be empty. Then one trace may stand for both files.
 
 *--run*
 	_A_ and _B_ are command lines for the shell. Run them in pairs, in random
@@ -118,7 +120,7 @@ place of the ledger, *change* has an *estimate*, *low* and *high* for each of
 ```
 tracegap compare run.fastest.dat run.slowest.dat
 tracegap compare --runtime 163.84ms,178.389ms good.txt bad.txt
-tracegap compare --region decode:fastest,decode:slowest run.dat run.dat
+tracegap compare --region decode:fastest,decode:slowest run.dat
 tracegap compare --fail-over 5% --run './old -n 9' './new -n 9'
 ```
 
