@@ -166,6 +166,11 @@ static void say_own_calls(const struct tg_report *report, char **text)
 	const struct tg_lead *lead = &report->result->lead;
 	TG_FREE char *words = tg_cause_words(lead->kind, lead->name);
 
+	if (lead->total == TG_UNKNOWN) {
+		tg_concat(text, " had its own %s %" PRId64 " time%s, which the trace cannot time.",
+			  words, lead->count, tg_plural(lead->count));
+		return;
+	}
 	tg_concat(text, " spent ");
 	say_share(report, lead->total, text);
 	tg_concat(text, " in its own %s, %" PRId64 " time%s.", words, lead->count,
