@@ -167,31 +167,29 @@ struct tg_trimmed_cpu {
 struct tg_trim {
 	int cpu;
 	int32_t pid;
-	bool on_all_cpus; /* else the target counts only on cpu */
 	/* The window, in the unit of the records; TG_UNKNOWN if they have no time. */
 	int64_t start, end;
-	/* It ends at the target's last record, and includes that. */
-	bool open_end;
 	char *kernel_release, *arch;
 	struct tg_trimmed_cpu *cpus;
 	size_t cpu_count;
 	/* The target, and the others of its program that delayed or woke it. */
 	int32_t *program;
 	size_t program_count;
-	/* The switches are there that show what the target's wakers were doing. */
-	bool has_chains;
-	bool excerpt;
 	int64_t lost_elsewhere;
+	int64_t whole_start, whole_end;
 	/* Inner function records are left out, except from whole_start up to whole_end. */
 	bool thinned;
-	int64_t whole_start, whole_end;
+	bool on_all_cpus; /* else the target counts only on cpu */
+	bool open_end; /* the window ends at the target's last record, and includes that */
+	bool has_chains; /* the switches are there that show what the target's wakers were doing */
+	bool excerpt;
 
 	/*
 	 * Files without cpus say with these what was traced on cpu; otherwise edges is NULL. begins
 	 * and ends have a bit for each enum tg_activity.
 	 */
-	char *edges;
 	bool functions, switches;
+	char *edges;
 	int64_t begins, ends;
 };
 
