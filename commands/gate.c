@@ -33,8 +33,13 @@ static char *why_too_long(const struct tg_gate *gate, const struct tg_result *th
 		return NULL;
 
 	TG_FREE char *words = longest_words(thread);
+	bool may_be_choice = false;
 
-	return tg_format("%s took %s", words, tg_duration(thread->worst).text);
+	for (size_t i = 0; i < thread->wait_count; i++)
+		may_be_choice |= thread->waits[i].max == thread->worst &&
+				 tg_wait_is_blocked(thread->waits[i].type) == TG_BLOCKED_MAYBE;
+	return tg_format("%s took %s%s", words, tg_duration(thread->worst).text,
+			 may_be_choice ? ", which may have been by choice" : "");
 }
 
 static char *why_too_much(int64_t allowed, int64_t window, const struct tg_result *thread)

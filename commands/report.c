@@ -54,6 +54,7 @@ struct tg_error *tg_reporting_write(const struct tg_reporting *reporting, struct
 		.expected = reporting->expected,
 		.verbose = reporting->output.verbose,
 		.by_cpu = by_cpu,
+		.has_own_window = study->region || study->query.runtime != TG_UNKNOWN,
 		.lists_top = reporting->top,
 		.reproduce = reproduce,
 		.measurements = measurements,

@@ -12,6 +12,13 @@
 #include "core/time.h"
 
 #define TG_NO_PID (-1)
+/* Tasks whose pids were cut are numbered from here, which no kernel reaches. */
+#define TG_FIRST_STAND_IN 9000001
+
+static inline bool tg_is_real_pid(int32_t pid)
+{
+	return pid > 0 && pid < TG_FIRST_STAND_IN;
+}
 #define TG_NO_CPU (-1)
 
 /* The comment names the member of the union that the type fills. */

@@ -42,6 +42,16 @@ enum tg_blocked tg_wait_is_blocked(enum tg_wait_type type)
 	return type == TG_WAIT_UNKNOWN || type == TG_WAIT_FUTEX ? TG_BLOCKED_MAYBE : TG_BLOCKED_YES;
 }
 
+int64_t tg_result_sure_loss(const struct tg_result *result)
+{
+	int64_t lost = result->lost;
+
+	for (size_t i = 0; i < result->wait_count; i++)
+		if (result->waits[i].is_doubtful && result->waits[i].total != TG_UNKNOWN)
+			lost -= result->waits[i].total - result->waits[i].startup_total;
+	return lost;
+}
+
 enum tg_size tg_result_size(const struct tg_result *result, int64_t excess)
 {
 	if (result->verdict != TG_VERDICT_DISTURBED)
@@ -50,13 +60,15 @@ enum tg_size tg_result_size(const struct tg_result *result, int64_t excess)
 	if (result->lost == TG_UNKNOWN)
 		return TG_SIZE_SIGNIFICANT;
 
-	bool is_significant = result->lost >= tg_span_length(result->window) / 100;
+	const struct tg_wait *wait = result->lead.wait;
+	int64_t lost = wait && wait->is_doubtful ? result->lost : tg_result_sure_loss(result);
+	bool is_significant = lost >= tg_span_length(result->window) / 100;
 
 	if (excess != TG_UNKNOWN)
-		is_significant = result->lost >= excess / 10;
+		is_significant = lost >= excess / 10;
 	else if (result->wakeups.period)
 		is_significant = result->worst >= result->wakeups.period / 10;
-	return is_significant && result->lost ? TG_SIZE_SIGNIFICANT : TG_SIZE_NEGLIGIBLE;
+	return is_significant && lost ? TG_SIZE_SIGNIFICANT : TG_SIZE_NEGLIGIBLE;
 }
 
 void tg_wakeups_deinit(struct tg_wakeups *wakeups)

@@ -82,6 +82,7 @@ struct tg_interruption {
 	struct tg_occurrence occurrence;
 	int32_t pid; /* of a task that was in the way, or TG_NO_PID */
 	uint32_t thread;
+	bool in_startup; /* or exit */
 	/* Its call tree in the order of the calls; only a part of a very long one. */
 	struct tg_call_node *calls;
 	size_t call_count;
@@ -195,6 +196,9 @@ struct tg_result {
 
 void tg_result_deinit(struct tg_result *result);
 
+/* Without the waits that are doubtful, as a pool's idle threads have them. */
+int64_t tg_result_sure_loss(const struct tg_result *result);
+
 /* Sets the loss against excess or, if that is TG_UNKNOWN, against the period or the window. */
 enum tg_size tg_result_size(const struct tg_result *result, int64_t excess);
 
@@ -267,6 +271,9 @@ struct tg_analysis {
 	 */
 	const struct tg_result **threads;
 	size_t thread_count;
+	/* The trace or the query says which tasks belong together. Else threads has all user tasks.
+	 */
+	bool knows_program;
 	size_t unlisted_threads;
 	/* No interruption, wait or wake-up of an unlisted thread is longer, nor its share lost. */
 	int64_t unlisted_worst;

@@ -107,6 +107,7 @@ static void list_interruption(struct tg_account *account, const struct tg_frame 
 		tg_append(result->interruptions, result->listed_interruptions);
 
 	entry->occurrence = *occurrence;
+	entry->in_startup = frame->in_startup;
 	entry->thread = tg_frame_namesake(frame);
 	entry->pid = entry->thread ? frame->pid : TG_NO_PID;
 	if (log && frame->kind != TG_KIND_TASK && frame->kind != TG_KIND_THROTTLE &&

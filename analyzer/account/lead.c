@@ -88,6 +88,22 @@ static void weigh_wakeups(struct tg_result *result)
 	}
 }
 
+/* A worker that is mostly idle must not hide behind that what was done to it. */
+static void weigh_waits(struct tg_result *result)
+{
+	struct tg_lead *lead = &result->lead, doubtful = {};
+
+	for (size_t i = 0; i < result->wait_count && tg_wait_is_blocked(result->waits[i].type);
+	     i++) {
+		struct tg_lead wait = lead_of_wait(&result->waits[i]);
+
+		add_loss(result, wait.total, result->waits[i].max);
+		offer(result->waits[i].is_doubtful ? &doubtful : lead, wait);
+	}
+	if (lead->total <= tg_span_length(result->window) / 100)
+		offer(lead, doubtful);
+}
+
 void tg_find_lead(struct tg_result *result)
 {
 	result->lost = steady_total(result->disturbed, result->startup_total);
@@ -104,13 +120,7 @@ void tg_find_lead(struct tg_result *result)
 		offer(&result->lead, lead_of_cause(cause));
 	}
 	weigh_wakeups(result);
-	for (size_t i = 0; i < result->wait_count && tg_wait_is_blocked(result->waits[i].type);
-	     i++) {
-		struct tg_lead wait = lead_of_wait(&result->waits[i]);
-
-		add_loss(result, wait.total, result->waits[i].max);
-		offer(&result->lead, wait);
-	}
+	weigh_waits(result);
 }
 
 void tg_find_lead_against(struct tg_result *result, const struct tg_result *usual)

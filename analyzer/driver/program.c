@@ -126,6 +126,8 @@ void tg_choose_program(struct tg_choosing *choosing)
 	bool seeks_victim = !is_recorded && choosing->analysis->choice != TG_CHOSEN_BY_QUERY &&
 			    roster->input->time_unit == TG_UNIT_NS;
 
+	choosing->analysis->knows_program =
+		is_shown || choosing->analysis->choice == TG_CHOSEN_BY_QUERY;
 	for (uint32_t i = 1; i < roster->row_count; i++) {
 		const struct tg_roster_row *row = &roster->rows[i];
 
@@ -148,23 +150,12 @@ void tg_choose_program(struct tg_choosing *choosing)
 			note_unlisted(choosing->analysis, row);
 }
 
-/* A pool's idle threads would otherwise come first. */
-static int64_t certain_loss(const struct tg_result *result)
-{
-	int64_t lost = result->lost;
-
-	for (size_t i = 0; i < result->wait_count; i++)
-		if (result->waits[i].is_doubtful && result->waits[i].total != TG_UNKNOWN)
-			lost -= result->waits[i].total - result->waits[i].startup_total;
-	return lost;
-}
-
 static int by_loss(const void *left, const void *right)
 {
 	const struct tg_result *a = *(const struct tg_result *const *)left;
 	const struct tg_result *b = *(const struct tg_result *const *)right;
 
-	return TG_COMPARE(certain_loss(b), certain_loss(a)) ?: TG_COMPARE(a, b);
+	return TG_COMPARE(tg_result_sure_loss(b), tg_result_sure_loss(a)) ?: TG_COMPARE(a, b);
 }
 
 void tg_order_program(struct tg_analysis *analysis)

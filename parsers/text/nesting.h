@@ -3,9 +3,6 @@
 
 #include "parsers/text/chunk.h"
 
-/* Tasks whose pids were cut are numbered from here, which no kernel reaches. */
-#define TG_FIRST_STAND_IN 9000001
-
 struct tg_nesting;
 
 struct tg_nesting *tg_nesting_create(void);

@@ -69,13 +69,12 @@ static unsigned int wait_circumstances(const struct tg_wait *wait)
 	return found;
 }
 
-/* A pid above the kernel's limit was made up for a trace that has none. */
 static bool is_there_to_move(const struct tg_task_share *task, const struct scene *scene)
 {
 	bool ended_with_command = task->in_program && scene->recording->command;
 
-	return task->pid > 0 && task->pid <= TG_MAX_PID && task->pid != scene->result->pid &&
-	       !task->has_exited && !ended_with_command;
+	return tg_is_real_pid(task->pid) && task->pid != scene->result->pid && !task->has_exited &&
+	       !ended_with_command;
 }
 
 static bool is_movable(const struct scene *scene)

@@ -6,7 +6,7 @@
 #include "reports/cures/cure.h"
 
 /* A longer table helps no reader. JSON has every row. */
-enum { MAX_ROWS = 200, MAX_NOTES = 8 };
+enum { MAX_ROWS = 200, MAX_NOTES = 8, LAST_HIGH = 3 };
 
 static const struct tg_column columns[] = {
 	{ "count", true },
@@ -139,7 +139,7 @@ static void note_particulars(const struct table *table, const struct tg_cause *c
 	doc->rank = tg_is_lead(table->result, cause) ? TG_RANK_VERBOSE : tg_rank_below(rank, 1);
 	if (tasks)
 		tg_doc_note(doc, "%s", tasks);
-	doc->rank = tg_rank_below(rank, 3);
+	doc->rank = tg_rank_below(rank, tg_is_lead(table->result, cause) ? 1 : 3);
 	if (cause->startup_count && !tg_is_startup(cause))
 		tg_doc_note(doc, "%" PRId64 " (%s) in start-up or exit", cause->startup_count,
 			    tg_amount(input, cause->startup_total).text);
@@ -151,6 +151,15 @@ static bool wants_cure(const struct table *table, const struct tg_cause *cause, 
 	if (tg_is_lead(table->result, cause))
 		return !table->result->lead.in_wakeups;
 	return !tg_is_startup(cause) && (is_inflicted(cause) || rank < TG_RANK_VERBOSE);
+}
+
+/* Advice on what cost next to nothing only draws the eye from what did. */
+static bool is_trifle(const struct tg_result *result, const struct tg_cause *cause)
+{
+	if (tg_is_lead(result, cause) || cause->total == TG_UNKNOWN)
+		return false;
+	return cause->total < (is_inflicted(cause) ? result->lead.total / 5 :
+						     tg_span_length(result->window) / 100);
 }
 
 static void add_row(const struct table *table, const struct tg_cause *cause, enum tg_rank row_rank,
@@ -173,13 +182,20 @@ static void add_row(const struct table *table, const struct tg_cause *cause, enu
 	tg_doc_cell(doc, "%s", words);
 
 	note_particulars(table, cause, note_rank);
-	note_senders(table, cause, note_rank);
+	/* Whoever woke a task did not make it run here, but the sender of an IPI is the culprit. */
+	note_senders(table, cause,
+		     cause->kind == TG_KIND_TASK ? tg_rank_below(note_rank, 3) :
+		     has_sender(cause->kind) && tg_is_from_a_task(cause) && !table->demotion ?
+						   tg_rank_below(row_rank, !row_rank) :
+						   note_rank);
 	tg_sites_describe(doc, cause->sites, cause->site_count, note_rank);
 	if (cause->kind == TG_KIND_TICK)
 		note_tick(table, note_rank);
 	if (wants_cure(table, cause, note_rank)) {
 		doc->rank = tg_rank_below(note_rank, !is_inflicted(cause) &&
 							     !tg_is_lead(table->result, cause));
+		if (is_trifle(table->result, cause))
+			doc->rank = TG_RANK_VERBOSE;
 		tg_cure_add_notes(doc, &cure);
 		doc->rank = TG_RANK_VERBOSE;
 		if (has_cure)
@@ -197,6 +213,13 @@ static enum group group_of(const struct tg_cause *cause)
 	return is_inflicted(cause) ? GROUP_INFLICTED : GROUP_OWN;
 }
 
+/* Such as a shootdown from a second task, which the lead's cure would leave. */
+static bool has_another_culprit(const struct tg_result *result, const struct tg_cause *cause)
+{
+	return cause->kind == TG_KIND_IPI && tg_is_from_a_task(cause) &&
+	       cause->senders->sender.direct.comm != result->lead.name;
+}
+
 /* The first rows of a group stay longest. */
 static void add_in_place(const struct table *table, const struct tg_cause *cause, size_t place,
 			 bool leads)
@@ -204,10 +227,16 @@ static void add_in_place(const struct table *table, const struct tg_cause *cause
 	static const enum tg_rank ranks[] = { TG_RANK_ESSENTIAL, TG_RANK_ESSENTIAL, TG_RANK_HIGH,
 					      TG_RANK_HIGH,	 TG_RANK_MEDIUM,    TG_RANK_MEDIUM,
 					      TG_RANK_LOW,	 TG_RANK_LOW,	    TG_RANK_SPARE };
-	size_t index = place + (leads ? 0 : group_of(cause) == GROUP_STARTUP ? 6 : 4);
+	size_t index = place + (leads ? 0 : group_of(cause) == GROUP_STARTUP ? 8 : 6);
 	bool is_urgent =
 		leads && (group_of(cause) == GROUP_INFLICTED || tg_is_lead(table->result, cause));
 
+	if (place > LAST_HIGH && place < 2 * LAST_HIGH + 2 &&
+	    has_another_culprit(table->result, cause))
+		index = LAST_HIGH;
+	else if (place && !tg_is_from_a_task(cause) && is_inflicted(cause) &&
+		 cause->total < table->result->lead.total / 20)
+		index += 5;
 	if (place < MAX_ROWS)
 		add_row(table, cause, index < ARRAY_SIZE(ranks) ? ranks[index] : TG_RANK_VERBOSE,
 			tg_rank_below(is_urgent ? TG_RANK_HIGH : TG_RANK_LOW, place));

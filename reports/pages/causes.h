@@ -15,6 +15,13 @@ static inline bool tg_is_startup(const struct tg_cause *cause)
 	return cause->count && cause->startup_count == cause->count;
 }
 
+/* Such a cause has an owner who can stop it. */
+static inline bool tg_is_from_a_task(const struct tg_cause *cause)
+{
+	return cause->kind == TG_KIND_TASK ||
+	       (cause->sender_count && cause->senders->sender.direct.pid > 0);
+}
+
 /*
  * Adds a table: the lead, what others did, the thread's own calls, and start-up and exit.
  * Its ranks start at the document's, which it leaves as it was.

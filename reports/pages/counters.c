@@ -99,7 +99,7 @@ TG_PRINTF(2, 3) static void add_item(char **list, const char *format, ...)
 }
 
 static void add_figures(struct tg_doc *doc, const struct tg_counters *counters,
-			const struct figures *figures)
+			const struct figures *figures, enum tg_rank missing)
 {
 	TG_FREE char *list = NULL, *notes = NULL;
 
@@ -116,7 +116,7 @@ static void add_figures(struct tg_doc *doc, const struct tg_counters *counters,
 	if (list)
 		tg_doc_fact(doc, "Counters", "%s", list);
 
-	doc->rank = TG_RANK_ESSENTIAL;
+	doc->rank = missing;
 	for (size_t i = 0; i < counters->note_count; i++)
 		tg_concat(&notes, "%s%s", i ? " " : "", counters->notes[i]);
 	if (notes)
@@ -208,11 +208,11 @@ static json_t *counters_data(const struct tg_counters *counters, const struct fi
 }
 
 static void add_counters(struct tg_doc *doc, const struct tg_counters *counters,
-			 const struct figures *figures)
+			 const struct figures *figures, enum tg_rank missing)
 {
 	if (counters->count)
 		add_table(doc, counters);
-	add_figures(doc, counters, figures);
+	add_figures(doc, counters, figures, missing);
 	json_object_set_new(doc->data, "counters", counters_data(counters, figures));
 }
 
@@ -220,7 +220,7 @@ void tg_report_bare_counters(struct tg_doc *doc, const struct tg_counters *count
 {
 	struct figures figures = work_out(counters, true);
 
-	add_counters(doc, counters, &figures);
+	add_counters(doc, counters, &figures, TG_RANK_ESSENTIAL);
 }
 
 void tg_report_counters(struct tg_doc *doc, const struct tg_recording *recording,
@@ -232,7 +232,10 @@ void tg_report_counters(struct tg_doc *doc, const struct tg_recording *recording
 
 	figures.corrected_instructions =
 		corrected_instructions(recording, result, transitions->interrupts);
-	add_counters(doc, counters, &figures);
+	/* Counters are the next place to look only if the trace has no suspect. */
+	add_counters(doc, counters, &figures,
+		     tg_result_size(result, TG_UNKNOWN) == TG_SIZE_SIGNIFICANT ? TG_RANK_LOW :
+										 TG_RANK_ESSENTIAL);
 	add_transitions(doc, transitions, listed, &figures);
 	json_object_set_new(
 		doc->data, "transitions",

@@ -47,8 +47,9 @@ static bool has_suspect(const struct tg_report *report)
 	const struct tg_result *result = report->result;
 	const struct tg_measurements *measurements = report->options->measurements;
 
-	return tg_report_size(report) == TG_SIZE_SIGNIFICANT || tg_lead_is_delay(&result->lead) ||
-	       tg_is_own_call(result->lead.kind) || result->wakeups.period ||
+	return tg_report_size(report, result) == TG_SIZE_SIGNIFICANT ||
+	       tg_lead_is_delay(&result->lead) || tg_is_own_call(result->lead.kind) ||
+	       result->wakeups.period || tg_has_tolerated_wakeup(result) ||
 	       tg_report_worse_thread(report) || report->analysis->victim.pid ||
 	       (measurements && measurements->comparison) ||
 	       tg_report_own_calls(result) > tg_window_length(result) / 10;
@@ -124,13 +125,15 @@ void tg_report_next_step(const struct tg_report *report)
 	} else if (!report->input->recording && !tg_lead_is_delay(&result->lead) &&
 		   result->lead.kind != TG_KIND_SECTION &&
 		   (result->verdict == TG_VERDICT_INCONCLUSIVE || !result->timed ||
+		    (tg_is_mostly_unknown(result) && result->lead.kind != TG_KIND_HIDDEN) ||
 		    result->edges == TG_EDGES_NONE)) {
 		tg_doc_add(report->doc, TG_BLOCK_PARAGRAPH, "To record a trace that can tell:");
 		add_record_command(report, "");
-	} else if (tg_report_size(report) == TG_SIZE_SIGNIFICANT &&
+	} else if (tg_report_size(report, result) == TG_SIZE_SIGNIFICANT &&
 		   !tg_lead_is_delay(&result->lead) && !tg_is_own_call(result->lead.kind) &&
 		   2 * (result->nested_count - result->startup_count) >
 			   result->interruption_count) {
+		report->doc->rank = TG_RANK_LOW;
 		tg_doc_add(report->doc, TG_BLOCK_PARAGRAPH,
 			   "%" PRId64
 			   " of the interruptions came in the program's own syscalls and "

@@ -75,7 +75,7 @@ static json_t *spans_json(const struct tg_input *input, const struct tg_span *sp
 
 static json_t *window_json(const struct tg_report *report)
 {
-	const struct tg_result *result = report->result;
+	const struct tg_result *result = report->target;
 	json_t *window = span_json(report->input, result->window);
 
 	json_object_set_new(window, "alternatives",
@@ -86,12 +86,13 @@ static json_t *window_json(const struct tg_report *report)
 
 static json_t *verdict_json(const struct tg_report *report, const char *text)
 {
-	const struct tg_result *result = report->result;
+	const struct tg_result *result = report->target;
 	double share = tg_report_explained_share(report);
 
 	return TG_JSON_OBJECT({ "code", json_string(tg_verdict_key(result->verdict)) },
-			      { "size", json_string(tg_size_key(tg_report_size(report))) },
+			      { "size", json_string(tg_size_key(tg_report_size(report, result))) },
 			      { "text", tg_json_text(text) },
+			      { "pid", tg_json_id(report->result->pid) },
 			      { "disturbed_ns", tg_json_ns(report->input, result->disturbed) },
 			      { "explained_share", isnan(share) ? json_null() : json_real(share) });
 }
@@ -122,12 +123,13 @@ static json_t *interruption_json(const struct tg_input *input, const struct tg_i
 			      { "kind", json_string(tg_kind_key(occurrence->kind)) },
 			      { "name", tg_json_name(occurrence->name) },
 			      { "sender", tg_sender_json(&occurrence->sender) },
+			      { "in_startup", json_boolean(entry->in_startup) },
 			      { "functions", functions });
 }
 
 static json_t *interruptions_json(const struct tg_report *report)
 {
-	const struct tg_result *result = report->result;
+	const struct tg_result *result = report->target;
 	json_t *longest = json_array();
 
 	for (size_t i = 0; i < result->listed_interruptions; i++)
@@ -225,7 +227,7 @@ static json_t *task_item(const struct tg_long_list *list, size_t index)
 
 void tg_report_data(const struct tg_report *report, const char *verdict)
 {
-	const struct tg_result *result = report->result;
+	const struct tg_result *result = report->target;
 	const struct tg_analysis *analysis = report->analysis;
 	struct tg_report_shared *shared = report->options->shared;
 	const struct tg_input *input = report->input;
@@ -253,6 +255,7 @@ void tg_report_data(const struct tg_report *report, const char *verdict)
 			       { "quota", tg_quota_json(tg_recording_cgroup(input->recording,
 									    result->pid)) },
 			       { "victim", victim_json(analysis) },
+			       { "program_known", json_boolean(analysis->knows_program) },
 			       { "unlisted_threads",
 				 json_integer((json_int_t)analysis->unlisted_threads) }));
 	json_object_update_new(doc->data, losses_json(analysis, result));

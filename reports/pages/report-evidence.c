@@ -42,6 +42,7 @@ void tg_report_quotes(const struct tg_report *report)
 	tg_doc_add(doc, TG_BLOCK_QUOTE, "%s",
 		   is_gap ? "The trace on both sides of the longest gap:" :
 			    "Key lines of the longest interruption, from first to last:");
+	doc->rank = TG_RANK_ESSENTIAL;
 	for (size_t i = 0; i < result->quote_count; i++) {
 		if (is_gap && result->quotes[i].after_break) {
 			tg_doc_row(doc);
@@ -86,17 +87,21 @@ static void describe_machine(const struct tg_report *report)
 
 	if (report->analysis->arch)
 		tg_concat(&kernel, ", %s", report->analysis->arch);
+	report->doc->rank = release ? TG_RANK_ESSENTIAL : TG_RANK_SPARE;
 	add_fact(report, "Kernel", kernel);
 	if (!recording)
 		return;
 
+	report->doc->rank = TG_RANK_HIGH;
 	if (recording->boot_line) {
 		TG_FREE char *brief = brief_boot_line(recording->boot_line);
 
 		add_fact(report, "Boot line",
 			 report->options->verbose ? recording->boot_line : brief);
 	}
+	report->doc->rank = TG_RANK_MEDIUM;
 	add_fact(report, "CPU", recording->cpu_model);
+	report->doc->rank = TG_RANK_HIGH;
 	if (recording->invocation) {
 		TG_FREE char *how = tg_strdup(recording->invocation);
 

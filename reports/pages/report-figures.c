@@ -64,9 +64,20 @@ int64_t tg_unnamed_time(const struct tg_result *result)
 	return 0;
 }
 
-enum tg_size tg_report_size(const struct tg_report *report)
+bool tg_is_mostly_unknown(const struct tg_result *result)
+{
+	return tg_has_times(result) &&
+	       tg_window_share(result, result->time[TG_STATE_UNKNOWN]) > 0.25;
+}
+
+bool tg_has_tolerated_wakeup(const struct tg_result *result)
+{
+	return !result->wakeups.late && result->wakeups.max > TG_LATE_NS;
+}
+
+enum tg_size tg_report_size(const struct tg_report *report, const struct tg_result *thread)
 {
 	int64_t excess = tg_report_excess(report);
 
-	return tg_result_size(report->result, excess > 0 ? excess : TG_UNKNOWN);
+	return tg_result_size(thread, excess > 0 ? excess : TG_UNKNOWN);
 }

@@ -8,7 +8,8 @@ struct tg_report {
 	struct tg_doc *doc;
 	const struct tg_input *input;
 	const struct tg_analysis *analysis;
-	const struct tg_result *result;
+	/* The thread that the words are about. The data is always about the target. */
+	const struct tg_result *result, *target;
 	const struct tg_report_options *options;
 };
 
@@ -25,15 +26,21 @@ int64_t tg_unnamed_time(const struct tg_result *result);
 int64_t tg_report_excess(const struct tg_report *report);
 /* What share of that the interruptions explain, or NAN. */
 double tg_report_explained_share(const struct tg_report *report);
-enum tg_size tg_report_size(const struct tg_report *report);
+/* Whether so much of the window is unknown that a small loss in the rest means nothing. */
+bool tg_is_mostly_unknown(const struct tg_result *result);
+/* Whether a wake-up would be late but for the limit that the user gave. */
+bool tg_has_tolerated_wakeup(const struct tg_result *result);
+enum tg_size tg_report_size(const struct tg_report *report, const struct tg_result *thread);
 
 /* report-verdict.c */
 char *tg_report_verdict(const struct tg_report *report);
 enum tg_tone tg_report_tone(const struct tg_report *report);
 
 /* report-threads.c */
-/* A thread that surely lost much, and clearly more than the target; or NULL. */
+/* A thread that surely lost much, and clearly more than the report's; or NULL. */
 const struct tg_result *tg_report_worse_thread(const struct tg_report *report);
+/* That thread, if nobody asked about the target in particular; else the target. */
+const struct tg_result *tg_report_subject(const struct tg_report *report);
 void tg_report_threads(const struct tg_report *report);
 
 /* report-advice.c */

@@ -75,9 +75,9 @@ static void say_overruns(const struct tg_report *report, char **text)
 	const struct tg_wakeups *wakeups = &report->result->wakeups;
 
 	if (wakeups->period && wakeups->overruns)
-		tg_concat(text, " missed its %s period %" PRId64 " time%s: it",
-			  tg_amount(report->input, wakeups->period).text, wakeups->overruns,
-			  tg_plural(wakeups->overruns));
+		tg_concat(text, " missed its %s period %s: it",
+			  tg_amount(report->input, wakeups->period).text,
+			  tg_times(wakeups->overruns).text);
 }
 
 static void say_wait(const struct tg_report *report, char **text)
@@ -92,28 +92,19 @@ static void say_wait(const struct tg_report *report, char **text)
 	say_overruns(report, text);
 	tg_concat(text, " waited %s %s", tg_amount(report->input, lead->total).text, object);
 	if (lead->count > 1)
-		tg_concat(text, ", in %" PRId64 " waits. The longest, %s", lead->count,
+		tg_concat(text, ", in %" PRId64 " waits. The longest took %s", lead->count,
 			  tg_amount(report->input, lead->max).text);
-	if (waker && link->held)
-		tg_concat(text, ", %swhile %s held it", lead->count > 1 ? "came " : "", waker);
-	else if (waker)
-		tg_concat(text, ", %s %s woke it", lead->count > 1 ? "lasted until" : "until",
-			  waker);
+	if (waker)
+		tg_concat(text, link->held ? ", while %s held it" : ", until %s woke it", waker);
 	tg_concat(text, ".");
 	if (tg_lead_is_doubtful(lead))
+		tg_concat(text,
+			  " That may have been by choice, as an idle thread waits like this.");
+	else if (tg_lead_may_be_choice(lead))
 		tg_concat(text, " That may have been by choice%s.",
 			  lead->wait->type == TG_WAIT_FUTEX ?
 				  ": a lock and a condition variable look alike" :
 				  "");
-}
-
-static char *culprit_of(const struct tg_report *report)
-{
-	const struct tg_cause *cause = report->result->lead.cause;
-	char *words = tg_culprit_words(cause);
-
-	tg_say_tasks(report->input, cause, &words);
-	return words;
 }
 
 static void say_late(const struct tg_report *report, char **text)
@@ -122,11 +113,11 @@ static void say_late(const struct tg_report *report, char **text)
 	const struct tg_wakeups *wakeups = &result->wakeups;
 	const struct tg_lead *lead = &result->lead;
 	bool is_partial = wakeups->listed && wakeups->longest->is_partial;
-	TG_FREE char *culprit = culprit_of(report);
+	TG_FREE char *culprit = tg_lead_object(report->input, result);
 
 	say_overruns(report, text);
 	if (wakeups->late > 1)
-		tg_concat(text, " woke late %" PRId64 " times in %" PRId64 ", by up to %s%s.",
+		tg_concat(text, " woke late %" PRId64 " of %" PRId64 " times, by up to %s%s.",
 			  wakeups->late, wakeups->count,
 			  tg_amount(report->input, wakeups->max).text,
 			  is_partial ? " or more" : "");
@@ -135,14 +126,11 @@ static void say_late(const struct tg_report *report, char **text)
 			  tg_amount(report->input, wakeups->max).text,
 			  wakeups->count > 1 ? ", once" : "");
 	if (lead->kind == TG_KIND_WAKEUP)
-		tg_concat(text, " For %s the trace shows nothing in the way.",
-			  tg_amount(report->input, lead->total).text);
-	else
-		tg_concat(text, " It lost most, %s, to %s%s.",
+		tg_concat(text, " For %s%s, the trace shows nothing in the way.",
 			  tg_amount(report->input, lead->total).text,
-			  lead->kind == TG_KIND_SWITCH	    ? "the " :
-			  lead->kind == TG_KIND_TIMER_DELAY ? "a " :
-							      "",
+			  wakeups->late > 1 ? " in all" : " of that");
+	else
+		tg_concat(text, " It lost %s to %s.", tg_amount(report->input, lead->total).text,
 			  culprit);
 }
 
@@ -173,21 +161,18 @@ static void say_own_calls(const struct tg_report *report, char **text)
 	}
 	tg_concat(text, " spent ");
 	say_share(report, lead->total, text);
-	tg_concat(text, " in its own %s, %" PRId64 " time%s.", words, lead->count,
-		  tg_plural(lead->count));
+	tg_concat(text, " in its own %s, %s.", words, tg_times(lead->count).text);
 }
 
 static void say_interrupted(const struct tg_report *report, char **text)
 {
 	const struct tg_result *result = report->result;
 	const struct tg_lead *lead = &result->lead;
-	TG_FREE char *culprit = culprit_of(report);
+	TG_FREE char *culprit = tg_lead_object(report->input, result);
 	bool is_all = lead->count >= result->interruption_count - result->startup_count &&
 		      lead->total >= result->disturbed - result->startup_total;
 
-	tg_concat(text, " was disturbed by %s%s%s", lead->kind == TG_KIND_HIDDEN ? "a " : "",
-		  lead->kind == TG_KIND_TICK ? "the " : "",
-		  lead->kind == TG_KIND_THROTTLE ? "throttling" : culprit);
+	tg_concat(text, " was disturbed by %s", culprit);
 	if (lead->count > 1)
 		tg_concat(text, ", %" PRId64 " times", lead->count);
 	if (lead->total == TG_UNKNOWN) {
@@ -195,6 +180,12 @@ static void say_interrupted(const struct tg_report *report, char **text)
 		return;
 	}
 	tg_concat(text, ", for %s", lead->cause->endless ? "at least " : "");
+	if (lead->kind == TG_KIND_HIDDEN && !result->interruption_count) {
+		tg_concat(text, "%s. The longest took %s.",
+			  tg_amount(report->input, lead->total).text,
+			  tg_amount(report->input, lead->max).text);
+		return;
+	}
 	if (is_all) {
 		say_share(report, lead->total, text);
 		tg_concat(text, ".");
@@ -229,19 +220,55 @@ static bool has_blind_spot(const struct tg_result *result)
 		       0.01;
 }
 
+static void say_loss(const struct tg_report *report, char **text)
+{
+	const struct tg_result *result = report->result;
+	int64_t lost =
+		tg_lead_is_doubtful(&result->lead) ? result->lost : tg_result_sure_loss(result);
+	TG_FREE char *lead = tg_lead_object(report->input, result);
+
+	tg_concat(text, " lost %s", at_least(result));
+	if (tg_is_mostly_unknown(result))
+		tg_concat(text, "%s", tg_amount(report->input, lost).text);
+	else
+		say_share(report, lost, text);
+	tg_concat(text, ", %s to %s.",
+		  result->lead.total >= lost	? "all" :
+		  result->lead.total > lost / 2 ? "most" :
+						  "the largest part",
+		  lead);
+}
+
 static void say_negligible(const struct tg_report *report, char **text)
 {
 	const struct tg_result *result = report->result;
-	TG_FREE char *lead = tg_lead_words(result);
 
-	tg_concat(text, " was barely disturbed%s: it lost %s",
-		  has_blind_spot(result) ? ", as far as the trace shows" : "", at_least(result));
-	say_share(report, result->lost, text);
-	tg_concat(text, ", %s to %s.", result->lead.total < result->lost ? "most" : "all", lead);
+	tg_concat(text, " was barely disturbed%s: it",
+		  has_blind_spot(result) ? ", as far as the trace shows" : "");
+	say_loss(report, text);
 	if (result->wakeups.period)
 		tg_concat(text, " Its longest delay was %s, in a period of %s.",
 			  tg_amount(report->input, result->worst).text,
 			  tg_amount(report->input, result->wakeups.period).text);
+}
+
+/* A small loss in a small part of the run is no reason to be calm. */
+static void say_little_seen(const struct tg_report *report, char **text)
+{
+	const struct tg_result *result = report->result;
+
+	tg_concat(text, ": too little is known. ");
+	say_share(report, result->time[TG_STATE_UNKNOWN], text);
+	tg_concat(text, " is unknown%s.",
+		  result->evidence == TG_EVIDENCE_LOSSY ?
+			  ", as records were lost" :
+		  result->edges == TG_EDGES_NONE ?
+			  ", as it does not show when the kernel was entered" :
+			  "");
+	if (!tg_has_lead(&result->lead))
+		return;
+	tg_concat(text, " In the rest, the thread");
+	say_loss(report, text);
 }
 
 static bool is_only_startup(const struct tg_result *result)
@@ -254,26 +281,10 @@ static void say_only_startup(const struct tg_report *report, char **text)
 {
 	const struct tg_result *result = report->result;
 
-	tg_concat(text, " was undisturbed between its start-up and its exit%s, in a run of %s.",
+	tg_concat(text, " %s between its start-up and its exit%s, in a run of %s.",
+		  tg_has_tolerated_wakeup(result) ? "stayed within the limit" : "was undisturbed",
 		  has_blind_spot(result) ? ", as far as the trace shows" : "",
 		  tg_amount(report->input, tg_window_length(result)).text);
-}
-
-static void say_disturbed(const struct tg_report *report, char **text)
-{
-	const struct tg_result *result = report->result;
-
-	if (is_only_startup(result)) {
-		say_only_startup(report, text);
-	} else if (!tg_has_lead(&result->lead)) {
-		tg_concat(text, " was disturbed: ");
-		say_interruptions(report, text);
-	} else if (tg_report_size(report) == TG_SIZE_NEGLIGIBLE &&
-		   !tg_is_own_call(result->lead.kind)) {
-		say_negligible(report, text);
-	} else {
-		say_lead(report, text);
-	}
 }
 
 static void say_caveats(const struct tg_report *report, char **text)
@@ -288,12 +299,40 @@ static void say_caveats(const struct tg_report *report, char **text)
 		tg_concat(text, " In start-up and exit, %" PRId64 " interruption%s took %s.",
 			  result->startup_count, tg_plural(result->startup_count),
 			  tg_amount(report->input, result->startup_total).text);
-	if (result->time[TG_STATE_UNKNOWN])
+	if (result->time[TG_STATE_UNKNOWN] > 0 &&
+	    result->time[TG_STATE_UNKNOWN] > tg_result_sure_loss(result) / 10 &&
+	    result->lead.kind != TG_KIND_HIDDEN)
 		tg_concat(text, " Another %s is unknown.",
 			  tg_amount(report->input, result->time[TG_STATE_UNKNOWN]).text);
 	if (unnamed && unnamed > result->disturbed)
 		tg_concat(text, " A further %s in the kernel has no known cause.",
 			  tg_amount(report->input, unnamed).text);
+}
+
+static void say_disturbed(const struct tg_report *report, char **text)
+{
+	const struct tg_result *result = report->result;
+
+	if (is_only_startup(result) && tg_is_mostly_unknown(result)) {
+		say_little_seen(report, text);
+		return;
+	}
+	if (is_only_startup(result)) {
+		say_only_startup(report, text);
+	} else if (!tg_has_lead(&result->lead)) {
+		tg_concat(text, " was disturbed: ");
+		say_interruptions(report, text);
+	} else if (tg_report_size(report, result) == TG_SIZE_SIGNIFICANT ||
+		   tg_is_own_call(result->lead.kind) ||
+		   (result->lead.kind == TG_KIND_HIDDEN && tg_is_mostly_unknown(result))) {
+		say_lead(report, text);
+	} else if (tg_is_mostly_unknown(result)) {
+		say_little_seen(report, text);
+		return;
+	} else {
+		say_negligible(report, text);
+	}
+	say_caveats(report, text);
 }
 
 /* A trace cannot tell a quota from the neighbours that fill the CPU meanwhile, but cpu.stat can. */
@@ -316,12 +355,14 @@ static void say_others(const struct tg_report *report, char **text)
 
 	if (worse) {
 		TG_FREE char *thread = tg_task_words(worse->comm, worse->pid);
-		TG_FREE char *lead = tg_lead_words(worse);
+		TG_FREE char *lead = tg_lead_object(report->input, worse);
 
-		tg_concat(text, " But %s lost %s, most to %s; --pid %d reports on it.", thread,
-			  tg_amount(report->input, worse->lost).text, lead, worse->pid);
-	} else if (victim->pid && !report->options->by_cpu) {
-		tg_concat(text, " But %s waited %s for a CPU; --pid %d reports on it.",
+		tg_concat(text, " But %s lost %s, led by %s; --pid %d reports on it.", thread,
+			  tg_amount(report->input, tg_result_sure_loss(worse)).text, lead,
+			  worse->pid);
+	} else if (victim->pid && !report->options->by_cpu &&
+		   tg_report_size(report, report->result) != TG_SIZE_SIGNIFICANT) {
+		tg_concat(text, " But %s lost %s; --pid %d reports on it.",
 			  victim->comm ? victim->comm->text : "another task",
 			  tg_amount(report->input, victim->total).text, victim->pid);
 	}
@@ -332,7 +373,8 @@ static void say_undisturbed(const struct tg_report *report, char **text)
 	const struct tg_result *result = report->result;
 	int64_t own = tg_report_own_calls(result);
 
-	tg_concat(text, " was undisturbed: the trace shows no interruption");
+	tg_concat(text, " %s: the trace shows no interruption",
+		  tg_has_tolerated_wakeup(result) ? "stayed within the limit" : "was undisturbed");
 	if (!tg_has_times(result)) {
 		tg_concat(text, ".");
 		return;
@@ -342,6 +384,25 @@ static void say_undisturbed(const struct tg_report *report, char **text)
 		tg_concat(text, " Its own syscalls and faults took %s (%s).",
 			  tg_amount(report->input, own).text,
 			  tg_percent(tg_window_share(result, own)).text);
+}
+
+static void say_tolerated(const struct tg_report *report, char **text)
+{
+	const struct tg_wakeups *wakeups = &report->result->wakeups;
+
+	if (tg_has_tolerated_wakeup(report->result))
+		tg_concat(text, " It woke up to %s late, which the limit of %s allows.",
+			  tg_amount(report->input, wakeups->max).text,
+			  tg_amount(report->input, wakeups->limit).text);
+}
+
+static void say_held_up(const struct tg_report *report, char **text)
+{
+	const struct tg_holdup *holdup = &report->result->wakeups.longest->holdup;
+	TG_FREE char *task = tg_task_words(holdup->comm, holdup->pid);
+
+	tg_concat(text, " may have woken up to %s late, behind %s. The trace cannot prove it.",
+		  tg_amount(report->input, holdup->duration).text, task);
 }
 
 static void say_inconclusive(const struct tg_report *report, char **text)
@@ -357,6 +418,8 @@ static void say_inconclusive(const struct tg_report *report, char **text)
 		tg_concat(text, ", but it does not show when the kernel was entered.");
 	else if (result->pid == TG_NO_PID)
 		tg_concat(text, ", but it names no program that ran there.");
+	else if (!result->sees_interrupts)
+		tg_concat(text, ", but it has no event that would show one.");
 	else if (tg_has_times(result) && result->time[TG_STATE_UNKNOWN])
 		tg_concat(text, ", but %s of that (%s) is unknown%s.",
 			  tg_amount(report->input, result->time[TG_STATE_UNKNOWN]).text,
@@ -366,8 +429,6 @@ static void say_inconclusive(const struct tg_report *report, char **text)
 		tg_concat(text,
 			  ", but it cannot say what caused %" PRId64 " visit%s to the kernel.",
 			  result->unnamed_visits, tg_plural(result->unnamed_visits));
-	else if (!result->sees_interrupts)
-		tg_concat(text, ", but it has no event that would show one.");
 	else if (report->input->time_unit == TG_UNIT_NONE)
 		tg_concat(text, ", but it has no clock, and does not cover the whole run.");
 	else
@@ -419,7 +480,6 @@ char *tg_report_verdict(const struct tg_report *report)
 
 	if (report->result->verdict == TG_VERDICT_DISTURBED) {
 		say_disturbed(report, &text);
-		say_caveats(report, &text);
 		say_doubt(report->result, &text);
 		say_quota(report, &text);
 	} else if (tg_has_lead(&report->result->lead)) {
@@ -427,9 +487,13 @@ char *tg_report_verdict(const struct tg_report *report)
 		say_caveats(report, &text);
 	} else if (report->result->verdict == TG_VERDICT_UNDISTURBED) {
 		say_undisturbed(report, &text);
+	} else if (report->result->wakeups.listed &&
+		   report->result->wakeups.longest->holdup.is_before) {
+		say_held_up(report, &text);
 	} else {
 		say_inconclusive(report, &text);
 	}
+	say_tolerated(report, &text);
 	say_others(report, &text);
 	say_scope(report, &text);
 	if (report->result->waits_until && report->result->timed)
@@ -451,10 +515,13 @@ enum tg_tone tg_report_tone(const struct tg_report *report)
 
 	if (tg_report_worse_thread(report))
 		return TG_TONE_BAD;
-	if (tg_report_size(report) == TG_SIZE_SIGNIFICANT)
-		return tg_lead_is_doubtful(&result->lead) ? TG_TONE_DOUBT : TG_TONE_BAD;
+	if (tg_report_size(report, result) == TG_SIZE_SIGNIFICANT &&
+	    !tg_lead_is_doubtful(&result->lead))
+		return tg_lead_may_be_choice(&result->lead) ? TG_TONE_DOUBT : TG_TONE_BAD;
 	if (result->verdict == TG_VERDICT_INCONCLUSIVE || report->analysis->victim.pid ||
 	    (result->verdict == TG_VERDICT_DISTURBED && has_blind_spot(result)))
 		return TG_TONE_DOUBT;
-	return tg_is_own_call(result->lead.kind) ? TG_TONE_NEUTRAL : TG_TONE_GOOD;
+	return tg_is_own_call(result->lead.kind) || tg_lead_is_doubtful(&result->lead) ?
+		       TG_TONE_NEUTRAL :
+		       TG_TONE_GOOD;
 }

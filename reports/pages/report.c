@@ -19,9 +19,11 @@ static char *remark_on_stranger(const struct tg_report *report)
 	for (size_t i = 0; i < analysis->task_count; i++) {
 		const struct tg_task_summary *task = &analysis->tasks[i];
 
-		if (task->pid == report->result->stranger)
-			return tg_format("%s (pid %d) ran meanwhile",
-					 task->comm ? task->comm->text : "a task", task->pid);
+		if (task->pid == report->result->stranger) {
+			TG_FREE char *words = tg_task_words(task->comm, task->pid);
+
+			return tg_format("%s ran meanwhile", words);
+		}
 	}
 	return tg_strdup("");
 }
@@ -65,12 +67,14 @@ static void describe_time(const struct tg_report *report)
 	if (result->time[TG_STATE_USER] == TG_UNKNOWN || !tg_span_length(result->window))
 		return;
 	tg_doc_table(doc, NULL, columns, ARRAY_SIZE(columns));
+	/* The parts sum to the window, so they give way only together. */
+	doc->rank = TG_RANK_ESSENTIAL;
 	for (enum tg_state state = 0; state < TG_STATES; state++) {
 		double share = (double)result->time[state] / (double)tg_span_length(result->window);
 		TG_FREE char *remark = remark_on(report, state);
 
 		if (!result->time[state] &&
-		    (state > TG_STATE_KERNEL || result->edges == TG_EDGES_NONE))
+		    (state != TG_STATE_KERNEL || !result->time[TG_STATE_USER]))
 			continue;
 		tg_doc_row(doc);
 		tg_doc_cell(doc, "%s", tg_state_key(state));
@@ -118,7 +122,7 @@ static void describe_interruptions(const struct tg_report *report, size_t demoti
 	static const struct tg_column columns[] = { { "at", true, .moment = true },
 						    { "took", true },
 						    { "longest interruptions" } };
-	static const enum tg_rank ranks[] = { TG_RANK_HIGH, TG_RANK_LOW, TG_RANK_SPARE };
+	static const enum tg_rank ranks[] = { TG_RANK_MEDIUM, TG_RANK_LOW, TG_RANK_SPARE };
 	const struct tg_result *result = report->result;
 	struct tg_doc *doc = report->doc;
 
@@ -136,7 +140,8 @@ static void describe_interruptions(const struct tg_report *report, size_t demoti
 		tg_doc_row(doc);
 		tg_doc_moment(report->doc, report->input, occurrence->span.start);
 		tg_doc_amount(report->doc, report->input, occurrence->duration);
-		tg_doc_cell(doc, "%s", words);
+		tg_doc_cell(doc, "%s%s", words,
+			    result->interruptions[i].in_startup ? ", in start-up or exit" : "");
 		doc->rank = rank;
 		note_hot_functions(report, &result->interruptions[i]);
 	}
@@ -234,43 +239,75 @@ static void describe_tasks(const struct tg_report *report)
 	tg_doc_table_total(doc, count, "task");
 }
 
-struct tg_doc *tg_report_build(const struct tg_analysis *analysis, const struct tg_result *result,
+static void describe_causes(const struct tg_report *report, size_t demotion)
+{
+	report->doc->rank = tg_rank_below(TG_RANK_ESSENTIAL, demotion);
+	tg_causes_describe(report->doc, report->analysis, report->result);
+}
+
+/* What the first sentence blames stands right under it, with its cure. The rest comes second. */
+static void describe_findings(const struct tg_report *report, size_t demotion)
+{
+	const struct tg_analysis *analysis = report->analysis;
+	const struct tg_result *result = report->result;
+	const struct tg_lead *lead = &result->lead;
+	bool causes_lead = lead->cause && !lead->in_wakeups;
+	bool wakeups_lead = lead->in_wakeups || (!tg_has_lead(lead) && result->wakeups.listed);
+	struct tg_doc *doc = report->doc;
+
+	if (lead->wait)
+		tg_wait_explain(doc, analysis, result, lead->wait);
+	if (wakeups_lead)
+		tg_wakeups_describe(doc, analysis, result);
+	if (causes_lead)
+		describe_causes(report, demotion);
+	tg_report_threads(report);
+
+	doc->rank = demotion ? TG_RANK_MEDIUM : causes_lead ? TG_RANK_HIGH : TG_RANK_ESSENTIAL;
+	describe_time(report);
+	if (!causes_lead)
+		describe_causes(report, demotion);
+	tg_waits_describe(doc, analysis, result);
+	if (!wakeups_lead)
+		tg_wakeups_describe(doc, analysis, result);
+	describe_alternatives(report);
+	describe_interruptions(report, demotion);
+	doc->rank = report->options->lists_top ? TG_RANK_ESSENTIAL : TG_RANK_VERBOSE;
+	tg_wakeups_list(doc, analysis->input, &result->wakeups);
+}
+
+/* By how many ranks the interruptions give way to a delay or another thread that is the answer. */
+static size_t demotion_of(const struct tg_report *report)
+{
+	const struct tg_lead *lead = &report->result->lead;
+
+	if (tg_lead_is_delay(lead) && !tg_lead_is_doubtful(lead) &&
+	    tg_report_size(report, report->result) == TG_SIZE_SIGNIFICANT)
+		return 3;
+	return tg_lead_is_delay(lead) || tg_report_worse_thread(report);
+}
+
+struct tg_doc *tg_report_build(const struct tg_analysis *analysis, const struct tg_result *target,
 			       const struct tg_report_options *options)
 {
-	TG_FREE char *target = tg_target_words(result);
-	struct tg_doc *doc = tg_doc_create("tracegap report: %s", target);
-	const struct tg_report report = { doc, analysis->input, analysis, result, options };
+	struct tg_report report = { NULL, analysis->input, analysis, target, target, options };
+	const struct tg_result *result = report.result = tg_report_subject(&report);
+	TG_FREE char *title = tg_target_words(result);
+	struct tg_doc *doc = report.doc = tg_doc_create("tracegap report: %s", title);
 	TG_FREE char *verdict = tg_report_verdict(&report);
-	const struct tg_lead *lead = &result->lead;
-	bool cannot_answer =
-		(result->edges == TG_EDGES_NONE && !tg_has_lead(lead)) || result->pid == TG_NO_PID;
-	/* Where the answer is a delay or another thread, the target's interruptions come second. */
-	size_t demotion = tg_lead_is_delay(lead) ? 3 : tg_report_worse_thread(&report) ? 1 : 0;
+	bool cannot_answer = (result->edges == TG_EDGES_NONE && !tg_has_lead(&result->lead)) ||
+			     result->pid == TG_NO_PID;
+	size_t demotion = demotion_of(&report);
 
 	doc->result = result;
 	tg_doc_verdict(doc, tg_report_tone(&report), verdict);
 	tg_warnings_describe(doc, analysis);
 	/* Runs belong to no one CPU, so of several documents the first has them. */
-	if (result == analysis->target || result == analysis->results)
+	if (target == analysis->target || target == analysis->results)
 		tg_runs_describe(doc, analysis, options->outliers);
-	if (lead->wait)
-		tg_wait_explain(doc, analysis, result, lead->wait);
-	if (lead->in_wakeups)
-		tg_wakeups_describe(doc, analysis, result);
-	tg_report_threads(&report);
-
-	doc->rank = tg_rank_below(TG_RANK_ESSENTIAL, demotion);
-	describe_time(&report);
-	tg_causes_describe(doc, analysis, result);
-	tg_waits_describe(doc, analysis, result);
-	if (!lead->in_wakeups)
-		tg_wakeups_describe(doc, analysis, result);
-	describe_alternatives(&report);
-	describe_interruptions(&report, demotion);
-	doc->rank = options->lists_top ? TG_RANK_ESSENTIAL : TG_RANK_VERBOSE;
-	tg_wakeups_list(doc, analysis->input, &result->wakeups);
+	describe_findings(&report, demotion);
 	if (options->measurements)
-		tg_report_measurements(doc, options->measurements, result);
+		tg_report_measurements(doc, options->measurements, target);
 	if (cannot_answer)
 		describe_cpus(&report, TG_RANK_HIGH);
 	doc->rank = TG_RANK_HIGH;
@@ -278,7 +315,9 @@ struct tg_doc *tg_report_build(const struct tg_analysis *analysis, const struct 
 
 	doc->rank = TG_RANK_ESSENTIAL;
 	tg_doc_add(doc, TG_BLOCK_FOLD, "Evidence");
-	doc->rank = tg_rank_below(TG_RANK_ESSENTIAL, demotion ? TG_RANK_SPARE : 0);
+	doc->rank = demotion		       ? TG_RANK_VERBOSE :
+		    tg_has_lead(&result->lead) ? TG_RANK_MEDIUM :
+						 TG_RANK_HIGH;
 	tg_report_quotes(&report);
 	tg_report_provenance(&report);
 

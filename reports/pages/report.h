@@ -18,6 +18,8 @@ struct tg_report_options {
 	bool verbose;
 	/* It is one of a report for each CPU, and leaves out the threads of the others. */
 	bool by_cpu;
+	/* The window is a region or a run time of the target's, so no other thread comes first. */
+	bool has_own_window;
 	/* The user asked for the longest interruptions and wake-ups, so none gives way. */
 	bool lists_top;
 	/* The command line that gives this report again, or NULL. */
@@ -28,5 +30,5 @@ struct tg_report_options {
 };
 
 /* The document borrows from the analysis. */
-struct tg_doc *tg_report_build(const struct tg_analysis *analysis, const struct tg_result *result,
+struct tg_doc *tg_report_build(const struct tg_analysis *analysis, const struct tg_result *target,
 			       const struct tg_report_options *options);

@@ -55,7 +55,7 @@ static void add_waiter(struct tg_doc *doc, const struct tg_input *input,
 				       tg_amount(input, wait->max).text, object);
 	enum tg_rank rank = doc->rank;
 
-	if (wait->call && wait->call != wait->name)
+	if (wait->call && wait->call != wait->name && wait->type != TG_WAIT_PI_FUTEX)
 		tg_concat(&text, ", in %s", wait->call->text);
 	add_task(doc, result->comm, result->pid, result->cpu);
 	tg_doc_cell(doc, "%s", text);
@@ -71,7 +71,7 @@ static void add_waiter(struct tg_doc *doc, const struct tg_input *input,
 static char *doing_words(const struct tg_input *input, const struct tg_link *link)
 {
 	struct tg_label time = tg_amount(input, link->duration);
-	TG_FREE char *object = link->what ? tg_wait_name_object(link->what) : NULL;
+	TG_FREE char *object = tg_wait_name_object(link->what);
 
 	switch (link->doing) {
 	case TG_DOING_RUNNING:
@@ -144,7 +144,7 @@ static void note_wakers(struct tg_doc *doc, const struct tg_wait *wait, enum tg_
 		const struct tg_task_share *waker = &wait->wakers[i];
 		TG_FREE char *task = tg_task_words(waker->comm, waker->pid);
 
-		doc->rank = tg_rank_below(rank, 2 * i);
+		doc->rank = tg_rank_below(rank, i / 2);
 		if (waker->count == wait->count)
 			tg_doc_note(doc, "woken by %s", task);
 		else
@@ -158,8 +158,10 @@ static enum tg_rank rank_of(const struct tg_result *result, const struct tg_wait
 	if (tg_wait_is_blocked(wait->type) == TG_BLOCKED_NO || wait->startup_count == wait->count)
 		return TG_RANK_VERBOSE;
 	if (wait == result->lead.wait)
-		return wait->waker_count > 1 ? TG_RANK_LOW : TG_RANK_VERBOSE;
-	return tg_rank_below(wait->total >= result->lost / 10 ? TG_RANK_MEDIUM : TG_RANK_LOW,
+		return wait->waker_count > 1 ? TG_RANK_SPARE : TG_RANK_VERBOSE;
+	if (wait->total < result->lost / 10)
+		return TG_RANK_VERBOSE;
+	return tg_rank_below(wait->is_doubtful ? TG_RANK_LOW : TG_RANK_MEDIUM,
 			     (size_t)(wait - result->waits) / 2);
 }
 

@@ -169,11 +169,13 @@ void tg_wakeups_describe(struct tg_doc *doc, const struct tg_analysis *analysis,
 	const struct tg_wakeups *wakeups = &result->wakeups;
 	const struct tg_holdup *holdup = wakeups->listed ? &wakeups->longest->holdup : NULL;
 	bool leads = result->lead.in_wakeups && result->lead.cause;
+	/* An idle CPU's few microseconds matter little beside a greater loss. */
+	bool matters = wakeups->max > TG_LATE_NS && wakeups->max >= result->lead.max / 4;
 	enum tg_rank before = doc->rank;
-	enum tg_rank rank = leads			     ? TG_RANK_ESSENTIAL :
-			    wakeups->late && wakeups->period ? TG_RANK_MEDIUM :
-			    wakeups->late		     ? TG_RANK_LOW :
-							       TG_RANK_VERBOSE;
+	enum tg_rank rank = leads					   ? TG_RANK_ESSENTIAL :
+			    !matters					   ? TG_RANK_VERBOSE :
+			    wakeups->period || !tg_has_lead(&result->lead) ? TG_RANK_MEDIUM :
+									     TG_RANK_LOW;
 
 	if (!wakeups->count || wakeups->max == TG_UNKNOWN)
 		return;

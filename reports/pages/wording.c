@@ -47,6 +47,15 @@ struct tg_label tg_amount(const struct tg_input *input, int64_t duration)
 	return tg_duration(duration);
 }
 
+struct tg_label tg_times(int64_t count)
+{
+	struct tg_label label = { "once" };
+
+	if (count != 1)
+		snprintf(label.text, sizeof(label.text), "%" PRId64 " times", count);
+	return label;
+}
+
 struct tg_label tg_moment(const struct tg_input *input, int64_t time)
 {
 	if (time == TG_UNKNOWN)
@@ -130,6 +139,8 @@ char *tg_task_words(const struct tg_name *comm, int32_t pid)
 		return tg_strdup(comm ? comm->text : "an interrupt");
 	if (pid == 0)
 		return tg_strdup("the idle task");
+	if (!tg_is_real_pid(pid))
+		return tg_strdup(comm ? comm->text : "a task");
 	return comm ? tg_format("%s (pid %d)", comm->text, pid) : tg_format("pid %d", pid);
 }
 
@@ -149,7 +160,7 @@ char *tg_target_words(const struct tg_result *result)
 	char *words = NULL;
 
 	if (result->comm)
-		tg_concat(&words, "%s (pid %d)", result->comm->text, result->pid);
+		words = tg_task_words(result->comm, result->pid);
 	else if (result->pid != TG_NO_PID)
 		tg_concat(&words, "Pid %d", result->pid);
 	if (words && result->cpu_count > LISTED_CPUS)
@@ -188,7 +199,7 @@ char *tg_part_words(enum tg_kind kind, const struct tg_name *name)
 
 char *tg_tasks_words(const struct tg_input *input, const struct tg_cause *cause)
 {
-	if (!cause->task_count || cause->tasks->pid <= 0)
+	if (!cause->task_count || !tg_is_real_pid(cause->tasks->pid))
 		return NULL;
 
 	const struct tg_recorded_cgroup *cgroup =
@@ -212,8 +223,11 @@ void tg_say_tasks(const struct tg_input *input, const struct tg_cause *cause, ch
 		tg_concat(text, " (%s)", tasks);
 }
 
+/* The engine calls a wait "sleep" if the trace shows no syscall around it. */
 char *tg_wait_name_object(const struct tg_name *name)
 {
+	if (!name || strcmp(name->text, "sleep") == 0)
+		return NULL;
 	if (tg_matches("futex|major fault", name->text))
 		return tg_format("for a %s", name->text);
 	return tg_format("%s %s", tg_matches("mmap_lock|I/O", name->text) ? "for" : "in",
@@ -227,10 +241,10 @@ char *tg_wait_object(const struct tg_wait *wait)
 	if (wait->type == TG_WAIT_LOCK)
 		return wait->name ? tg_format("for a kernel lock (%s)", wait->name->text) :
 				    tg_strdup("for a kernel lock");
-	if (wait->name)
-		return tg_wait_name_object(wait->name);
-	return tg_strdup(wait->type == TG_WAIT_UNINTERRUPTIBLE ? "in state D" :
-								 "for an unknown reason");
+	return tg_wait_name_object(wait->name) ?:
+		       tg_strdup(wait->type == TG_WAIT_UNINTERRUPTIBLE ? "in state D" :
+				 wait->type == TG_WAIT_CHOICE	       ? "asleep" :
+									 "for an unknown reason");
 }
 
 char *tg_wait_words(const struct tg_wait *wait)
@@ -250,10 +264,11 @@ static char *actor_words(const struct tg_actor *actor)
 	if (actor->pid == TG_NO_PID)
 		return tg_format("%s on %s", within ? within : "an interrupt", cpu);
 
+	const char *comm = actor->comm ? actor->comm->text : "a task";
 	char *words = actor->pid == 0 ? tg_format("the idle task of %s", cpu) :
-					tg_format("%s (pid %d, %s)",
-						  actor->comm ? actor->comm->text : "a task",
-						  actor->pid, cpu);
+		      tg_is_real_pid(actor->pid) ?
+					tg_format("%s (pid %d, %s)", comm, actor->pid, cpu) :
+					tg_format("%s (%s)", comm, cpu);
 
 	if (within)
 		tg_concat(&words, " in %s",

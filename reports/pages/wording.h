@@ -10,6 +10,8 @@ struct tg_label tg_moment(const struct tg_input *input, int64_t time);
 /* The same, as the next cell of a row. */
 void tg_doc_amount(struct tg_doc *doc, const struct tg_input *input, int64_t duration);
 void tg_doc_moment(struct tg_doc *doc, const struct tg_input *input, int64_t time);
+/* "once", "3 times" */
+struct tg_label tg_times(int64_t count);
 
 /* For a key that ends in _ns: null unless the input is in nanoseconds. */
 json_t *tg_json_ns(const struct tg_input *input, int64_t time);
@@ -41,6 +43,7 @@ char *tg_tasks_words(const struct tg_input *input, const struct tg_cause *cause)
 void tg_say_tasks(const struct tg_input *input, const struct tg_cause *cause, char **text);
 /* What follows "waited": "for a futex", "in read". */
 char *tg_wait_object(const struct tg_wait *wait);
+/* The same from its name alone; NULL if that says nothing. */
 char *tg_wait_name_object(const struct tg_name *name);
 /* "wait for a futex" */
 char *tg_wait_words(const struct tg_wait *wait);

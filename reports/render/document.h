@@ -18,12 +18,13 @@ enum tg_rank {
 	TG_RANK_MEDIUM,
 	TG_RANK_LOW,
 	TG_RANK_SPARE,
-	TG_RANK_VERBOSE, /* in plain text only with -v */
+	TG_RANK_PAGE, /* in Markdown and HTML, but in plain text only with -v */
+	TG_RANK_VERBOSE, /* only with -v, or folded away */
 };
 
 static inline enum tg_rank tg_rank_below(enum tg_rank rank, size_t steps)
 {
-	return rank + steps < TG_RANK_VERBOSE ? (enum tg_rank)(rank + steps) : TG_RANK_VERBOSE;
+	return rank + steps <= TG_RANK_SPARE ? (enum tg_rank)(rank + steps) : TG_RANK_VERBOSE;
 }
 
 /* Within one rank, what was added later gives way first. */

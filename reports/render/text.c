@@ -4,7 +4,15 @@
 #include "core/escape.h"
 #include "reports/render/render.h"
 
-enum { WIDTH = 72, SCREEN_LINES = 40, INDENT = 2, GUTTER = 2, MIN_ROOM = 28, BAR_WIDTH = 40 };
+enum {
+	WIDTH = 72,
+	SCREEN_LINES = 40,
+	INDENT = 2,
+	GUTTER = 2,
+	MIN_ROOM = 28,
+	MIN_CELL = 22,
+	BAR_WIDTH = 40
+};
 
 struct page {
 	FILE *out; /* NULL only counts lines */
@@ -204,7 +212,7 @@ static void put_cell(struct page *page, const struct tg_block *table, const int 
 
 	if (table->columns[column].numeric && starts[column + 1] - GUTTER - length > start)
 		start = starts[column + 1] - GUTTER - length;
-	if (start > WIDTH - MIN_ROOM && start + length > WIDTH)
+	if (start > WIDTH - MIN_CELL && start + length > WIDTH)
 		start = 2 * INDENT;
 	if (length && page->column >= start)
 		end_line(page);
@@ -366,7 +374,8 @@ static void put_doc(struct page *page, const struct tg_doc *doc)
 		    (block->row_count && !shown_rows(page, block)))
 			continue;
 		if (previous && previous->type != TG_BLOCK_HEADING &&
-		    block->type != TG_BLOCK_COMMAND && block->type != TG_BLOCK_RISK)
+		    block->type != TG_BLOCK_COMMAND && block->type != TG_BLOCK_RISK &&
+		    (block->type != TG_BLOCK_HISTOGRAM || previous->type != TG_BLOCK_PARAGRAPH))
 			end_line(page);
 		put_block(page, block);
 		previous = block;

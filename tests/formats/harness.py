@@ -82,4 +82,5 @@ def hostile_trace(target: str) -> str:
 def captures() -> Iterator[Path]:
     yield from sorted((TESTDATA / "captures").iterdir())
     yield from sorted((TESTDATA / "threads").iterdir())
+    yield from sorted((TESTDATA / "team").glob("*.xz"))
     yield TESTDATA / "recording-v1.dat"

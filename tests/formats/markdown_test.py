@@ -44,6 +44,13 @@ class Markdown(unittest.TestCase):
         self.assertIn("tracegap report -", texts(page, "details/pre/code[@class='language-sh']"))
         self.assertIn("more causes", "".join(texts(page, "p")))
 
+    def test_each_thread_has_a_row(self) -> None:
+        for name, threads in ("6.12-pollers-3.txt.xz", ["poll-3", "hog", "control", "poll-2"]), \
+                             ("6.12-chain-3.txt.xz", ["loop", "holder", "feeder"]):
+            tables = render("report", TESTDATA / "team" / name).iterfind("table")
+            table = next(table for table in tables if "thread" in texts(table, "thead/tr/th"))
+            self.assertEqual(texts(table, "tbody/tr/td[2]"), threads)
+
     def test_a_command_without_a_timeline_has_markdown_but_no_page(self) -> None:
         files = TESTDATA / "counters/good.txt", TESTDATA / "counters/bad.txt"
         self.assertIn("instructions", texts(render("compare", *files), "table//td"))

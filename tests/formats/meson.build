@@ -1,4 +1,4 @@
-foreach name : ['browser', 'markdown', 'perfetto', 'schema']
+foreach name : ['browser', 'markdown', 'perfetto', 'report', 'schema']
   test(
     name,
     find_program(name + '_test.py'),

@@ -27,7 +27,7 @@ class Perfetto(unittest.TestCase):
     def test_slices_nest_and_sum_to_the_report(self) -> None:
         for path in captures():
             report = json.loads(output("report", "--format=json", path))
-            if not report["time_ns"]:
+            if not any((report["time_ns"] or {}).values()):
                 continue
             with self.subTest(path=path.name):
                 slices = [event for event in events_of(path) if event["ph"] == "X"]
@@ -41,8 +41,13 @@ class Perfetto(unittest.TestCase):
                         time[event["name"]] += int(event["dur"] * 1000)
                     elif path.name == "nmi-in-gap.txt":  # A gap stays one slice.
                         time.update(user=-event["args"]["own_ns"], kernel=event["args"]["own_ns"])
-                self.assertEqual(+time, +Counter(report["time_ns"]))
-                self.assertEqual(report["verdict"]["disturbed_ns"],
+                parts = Counter(report["time_ns"])
+                if path.parent.name == "team":
+                    # On its way to an idle CPU a thread is runnable, but no cause holds it up.
+                    for sums in time, parts:
+                        sums["preempted"] += sums.pop("unknown", 0)
+                self.assertEqual(+time, +parts)
+                self.assertEqual(report["verdict"]["disturbed_ns"] or 0,
                                  sum(event["args"]["own_ns"] or 0 for event in slices
                                      if event.get("args", {}).get("interruption")))
 
@@ -58,6 +63,28 @@ class Perfetto(unittest.TestCase):
             self.assertRegex(names[start["tid"], start["ts"]], "^sibling .* in munmap")
             self.assertLess(start["ts"], end["ts"])
             self.assertNotEqual(start["pid"], end["pid"])
+
+    def test_each_thread_has_a_row_and_an_arrow_from_its_waker(self) -> None:
+        events = events_of(TESTDATA / "team/6.12-chain-3.txt.xz")
+        rows = {event["tid"]: event["args"]["name"].split()[0] for event in events
+                if event["name"] == "thread_name" and "(pid" in event["args"]["name"]}
+        self.assertEqual(sorted(rows.values()), ["feeder", "holder", "loop"])
+        starts = {event["id"]: event["tid"] for event in events if event["ph"] == "s"}
+        arrows = Counter((rows.get(starts[end["id"]]), rows[end["tid"]]) for end in events
+                         if end["ph"] == "f" and end["name"] == "woke")
+        self.assertEqual(arrows["feeder", "holder"], 3)
+        self.assertGreaterEqual(arrows["holder", "loop"], 3)
+
+    def test_the_parts_fill_the_worst_wakeup(self) -> None:
+        events = events_of(TESTDATA / "team/6.12-outrank-3.txt.xz")
+        worst = max((event for event in events if event.get("cat") == "late"),
+                    key=lambda event: event["dur"])
+        parts: dict[str, Decimal] = defaultdict(Decimal)
+        for event in events:
+            if event.get("cat") == "part" and event["tid"] == worst["tid"] and \
+                    0 <= event["ts"] - worst["ts"] < worst["dur"]:
+                parts[event["name"]] += event["dur"]
+        self.assertEqual((sum(parts.values()), parts["task hog"]), (worst["dur"], 30260))
 
     def test_all_cpus_share_one_file(self) -> None:
         trace = "".join(cpu.start() + cpu.irq(5, 2, "eth0") + cpu.end(90)
