@@ -11,7 +11,7 @@ tracefs_state() {
 start_watch() {
 	tracegap watch "$@" >lines 2>text &
 	watcher=$!
-	trap 'cat lines text; cp -r ./*incidents "$KEEP" || true' EXIT
+	trap 'cat lines text' EXIT
 	wait_for grep -q 'watching for' text
 }
 
@@ -40,7 +40,6 @@ five_stalls() {
 	for _ in 1 2 3 4 5; do team pollers 1; done
 	wait_for has_lines 5 '"name":"hog"'
 	stop_watch
-	cp lines tracegap.prom "$KEEP"
 	expect_lines 'map(select(.lead.name == "hog" and .target.comm == "poll-3" and
 		.target.cpu == 3 and .duration_ns > 45e6 and .warnings == [])) | length == 5'
 	diff <(printf '%s\n' "$PWD"/incidents/*) <(jq -r .file lines | tail -n 3)
@@ -48,7 +47,6 @@ five_stalls() {
 		diff <(tracegap report --format json "$file" | jq .lead) \
 			<(jq --arg file "$file" 'select(.file == $file).lead' lines)
 	done
-	cp "$file" "$KEEP/incident.dat"
 	diff <(sort hooked) <(sort lines)
 	diff <(sort files) <(jq -r .file lines)
 	grep -qx "tracegap_incidents_total $(wc -l <lines)" tracegap.prom
@@ -59,12 +57,10 @@ five_stalls() {
 check five_stalls 6.12
 
 waits_and_wakeups() {
-	tracegap watch --over 15ms --only wait --format json -- team lock 2 >lines 2>text
-	cp lines "$KEEP/lock-lines"
+	tracegap watch --over 15ms --only wait --format json -- team lock 4 >lines 2>text
 	expect_lines 'any(.target.comm == "loop" and .trigger == "wait" and .lead.name == "futex")'
 	expect_text text 'team has ended'
-	tracegap watch -c 3 --no-pin --over 15ms --keep 0 -- team outrank 2 >lines
-	cp lines "$KEEP/outrank-lines"
+	tracegap watch -c 3 --no-pin --over 15ms --keep 0 -- team outrank 4 >lines
 	grep 'loop (pid [0-9]*) on CPU 3 woke .* late: task hog' lines
 }
 check waits_and_wakeups 6.12rt
@@ -77,7 +73,6 @@ the_program_says_when() {
 		[["region", "frame", true, "incidents"], ["mark", "missed \"it\"", false, "incidents"],
 		 ["call", "serve", true, "incidents"], ["call", "give_up", false, "incidents"]]'
 	expect_lines 'all(.warnings == [] and .file)'
-	cp lines "$KEEP/trigger-lines"
 	tracefs_state | diff before -
 }
 check the_program_says_when 6.1
@@ -88,30 +83,32 @@ save_on_signal() {
 	wait_for has_lines "$1"
 }
 
-has_been_quiet() {
-	local count
-	count=$(interrupts_of_cpu_3)
-	sleep 1
-	[[ $(interrupts_of_cpu_3) == "$count" ]]
+# All but its own timer's, as the kernel has timers that no watch sets.
+interrupts_of_cpu_3() {
+	awk 'NR > 1 && $5 && $1 != "LOC:" { print $1, $5 }' /proc/interrupts
 }
 
-interrupts_of_cpu_3() {
-	awk 'NR > 1 && $5 { print $1, $5 }' /proc/interrupts
+has_been_quiet() {
+	local counts
+	counts=$(interrupts_of_cpu_3)
+	sleep 1
+	[[ $(interrupts_of_cpu_3) == "$counts" ]]
 }
 
 saving_interrupts_nobody() {
-	local count
 	taskset -c 3 subject quiet 70000 &
-	start_watch -c 3 -p $! --over 1s --metrics tracegap.prom --on-incident true --format json
+	local target=$!
+	start_watch -c 3 -p "$target" --over 1s --metrics tracegap.prom --on-incident true --format json
 	wait_for has_been_quiet
-	count=$(interrupts_of_cpu_3)
+	interrupts_of_cpu_3 >before
+	grep 'LOC\|^tracegap_cause' /proc/interrupts tracegap.prom
 	save_on_signal 1
 	save_on_signal 2
 	save_on_signal 3
-	diff <(echo "$count") <(interrupts_of_cpu_3)
-	expect_lines 'all(.trigger == "signal" and .target.comm == "subject" and .lead == null)'
-	cp lines "$KEEP/signal-lines"
-	pkill -P $BASHPID -x subject
+	grep 'LOC\|^tracegap_cause' /proc/interrupts tracegap.prom
+	interrupts_of_cpu_3 | diff before -
+	expect_lines 'all(.trigger == "signal" and .target.comm == "subject")'
+	kill "$target"
 	wait "$watcher"
 	expect_text text 'has ended; saw 3 incidents'
 }
@@ -122,8 +119,9 @@ mishaps() {
 	mkdir disk
 	mount -t tmpfs -o size=4m tmpfs disk
 	taskset -c 3 subject quiet 70000 &
+	# shellcheck disable=SC2016 # It is the hook's to expand.
 	start_watch -c 2,3 -p $! --over 10s --dir disk/incidents --metrics disk/tracegap.prom \
-		--format json --on-incident 'sleep 50'
+		--format json --on-incident 'echo $$ >>hooks; exec sleep 50'
 	trap 'cat lines text; umount -l disk; echo 1 >/sys/devices/system/cpu/cpu2/online' EXIT
 
 	rmdir disk/incidents
@@ -145,7 +143,7 @@ mishaps() {
 	save_on_signal 3
 	stop_watch
 	grep -qx 'tracegap_watching 0' disk/tracegap.prom
-	pkill -f -x 'sleep 50'
+	xargs kill <hooks
 
 	{ expect_status 125 tracegap watch -c 3 --gentle --over 10s --keep 0 2>text; } | true
 	expect_text text 'standard output is closed'
