@@ -13,7 +13,7 @@ struct tg_trigger_spec {
 	int64_t limit; /* 0 if each call counts */
 };
 
-struct tg_error *tg_trigger_parse(const char *text, struct tg_trigger_spec *spec);
+struct tg_error *tg_trigger_parse(const char *typed, struct tg_trigger_spec *spec);
 
 /* The nth of one list goes with the nth of the other. Start from all zero. */
 struct tg_triggers {
