@@ -5,12 +5,13 @@ import json
 import os
 import re
 import shutil
+import subprocess
 import tempfile
 import unittest
 from pathlib import Path
 from typing import Any
 
-from harness import HOSTILE_NAMES, TESTDATA, Cpu, hostile_trace, main, output, skip
+from harness import HOSTILE_NAMES, ROOT, TESTDATA, TRACEGAP, Cpu, hostile_trace, main, output, skip
 
 try:
     # Selenium is only partly typed.
@@ -35,6 +36,15 @@ for (let i = 0; i < data.length; i += 4)
 return [...found].sort((a, b) => a - b);
 """
 
+# For each arrow, the threads in whose lanes it starts and ends.
+ARROWS = """
+const top = document.querySelector(".lanes svg").getBoundingClientRect().top;
+const thread = (y) => [...document.querySelectorAll(".lane")].find(
+    (lane) => lane.getBoundingClientRect().bottom > top + Number(y)).textContent.split(" ")[0];
+return [...document.querySelectorAll(".lanes path")].map(
+    (path) => path.getAttribute("d").match(/^M\\S+ ([\\d.]+).*V([\\d.]+)/).slice(1).map(thread));
+"""
+
 # With every fold open: the text of whatever is wider than the room that it has.
 CLIPPED = """
 document.querySelectorAll("details").forEach((fold) => { fold.open = true; });
@@ -44,7 +54,7 @@ return [...document.querySelectorAll("html, section, .table, .tree, pre")]
 """
 
 
-class Page(unittest.TestCase):
+class Browser(unittest.TestCase):
     browser: Any
     folder: Path
 
@@ -103,6 +113,81 @@ class Page(unittest.TestCase):
         self.press(label, within)
         return str(self.browser.execute_script("return window.copied"))
 
+    def shrink_to_a_phone(self) -> None:
+        self.browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", {
+            "width": 390, "height": 800, "deviceScaleFactor": 1, "mobile": False})
+        self.addCleanup(self.browser.execute_cdp_cmd, "Emulation.clearDeviceMetricsOverride", {})
+
+
+class Recorded(Browser):
+    def test_a_page_straight_from_record(self) -> None:
+        guest = self.folder / "guest"
+        done = subprocess.run([ROOT / "tests/guest/run", Path(TRACEGAP).parent, "6.12", "page/*"],
+                              env=os.environ | {"GUEST_DIR": str(guest)}, check=False)
+        if done.returncode == 77:
+            skip("no guest can be booted")
+        self.assertEqual(done.returncode, 0)
+        self.browser.get((guest / "keep/recorded.html").as_uri())
+        self.assertLessEqual({"subject", "sibling"},
+                             {title.split()[0] for title in self.texts(".lane p")})
+        self.press("IPI flush_tlb_func", "//*[@class = 'legend']")
+        self.assertRegex(self.texts(".details")[0], "^IPI flush_tlb_func.*Sender.*sibling.*Cure")
+        self.assertIn("flush_tlb_func", self.texts(".tree td"))
+        self.assertIn("tracegap record", "".join(self.texts(".fold dd")))
+        self.shrink_to_a_phone()
+        self.assertEqual(self.browser.execute_script(CLIPPED), [])
+
+
+class Page(Browser):
+    def test_the_thread_that_suffered_has_the_first_lane_and_its_lead_is_selected(self) -> None:
+        self.visit(TESTDATA / "team/6.12-pollers-3.txt.xz")
+        self.assertEqual([title.split()[0] for title in self.texts(".lane p")],
+                         ["poll-3", "hog", "control", "poll-2"])
+        self.assertRegex(self.find(".details").text, r"(?s)^task hog.*60.01 ms.*poll-3")
+        self.assertEqual(self.color_of("task hog"), "--cause-0")
+        self.assertAlmostEqual(len(self.columns("--cause-0")) / self.find("canvas").size["width"],
+                               180 / 1330, delta=0.01)
+
+    def test_start_up_is_not_selected_over_the_lead(self) -> None:
+        self.visit(TESTDATA / "dat/shootdown.dat.xz")
+        self.assertEqual(self.texts(".details h3"), ["IPI flush_tlb_func"])
+
+    def test_arrows_follow_a_chain_of_wakers(self) -> None:
+        self.visit(TESTDATA / "team/6.12-chain-3.txt.xz")
+        self.assertRegex(self.find(".details").text, r"(?s)^wait for a futex.*Woken by\sholder")
+        self.press("To selection")
+        self.assertEqual(sorted(self.browser.execute_script(ARROWS)),
+                         [["feeder", "holder"], ["holder", "loop"]])
+
+    def test_the_worst_wakeup_shows_its_parts(self) -> None:
+        self.visit(TESTDATA / "team/6.12-outrank-3.txt.xz")
+        self.assertEqual(self.texts(".details h3"), ["late wake-up: task hog"])
+        self.assertEqual(self.texts(".parts tr")[:2],
+                         ["30.26 mstask hog", "156.148 uslate timer on an idle CPU"])
+        self.assertRegex(self.color_of("late timer on an idle CPU"), "^--cause-")
+
+    def test_the_bars_of_the_histogram_are_to_scale(self) -> None:
+        self.visit(TESTDATA / "field/rt-irqs-off.dat.xz")
+        counts = [int(count) for count in self.texts(".bars td:nth-child(2)")]
+        widths = [bar.size["width"] for bar in self.browser.find_elements("css selector", ".bars i")]
+        self.assertEqual((sum(counts), len(widths)), (148, len(counts)))
+        for count, width in zip(counts, widths):
+            self.assertAlmostEqual(width / max(widths), count / max(counts), delta=0.01)
+
+    def test_only_a_significant_loss_is_red(self) -> None:
+        for path, is_red in ("captures/6.12-both-quiet.txt", False), ("runs/ci-noisy.dat.xz", True):
+            self.visit(TESTDATA / path)
+            color = self.find(".verdict").value_of_css_property("border-left-color")
+            red, green = map(int, re.findall(r"\d+", color)[:2])
+            self.assertEqual(red > green, is_red)
+
+    def test_a_tick_does_not_cover_the_task_that_it_let_in(self) -> None:
+        self.visit(TESTDATA / "runs/ci-noisy.dat.xz")
+        task, tick = (len(self.columns(self.color_of(name)))
+                      for name in ("task sloop", "scheduler tick"))
+        self.assertAlmostEqual(task / self.find("canvas").size["width"], 332 / 767, delta=0.03)
+        self.assertLess(tick, task)
+
     def test_an_interrupt_does_not_cover_the_stall_that_it_began(self) -> None:
         self.visit(TESTDATA / "captures/6.1-events-rtthrottle.txt")
         self.press("To selection")
@@ -160,10 +245,9 @@ class Page(unittest.TestCase):
         self.assertTrue(rows[56].is_displayed())
 
     def test_nothing_is_clipped_on_a_phone(self) -> None:
-        self.browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", {
-            "width": 390, "height": 800, "deviceScaleFactor": 1, "mobile": False})
-        self.addCleanup(self.browser.execute_cdp_cmd, "Emulation.clearDeviceMetricsOverride", {})
-        for path in "captures/6.12-both-shootdown.txt", "recording-v1.dat":
+        self.shrink_to_a_phone()
+        for path in ("captures/6.12-both-shootdown.txt", "recording-v1.dat",
+                     "team/6.12-chain-3.txt.xz", "field/rt-irqs-off.dat.xz"):
             self.visit(TESTDATA / path)
             self.assertEqual(self.browser.execute_script(CLIPPED), [])
 
@@ -258,8 +342,10 @@ class Page(unittest.TestCase):
                                   for i in range(1, 40)) + cpu.end(10**11)
             for cpu in (Cpu(number, "<" * 15) for number in range(300)))
         self.visit("--all", "-", trace=trace)
-        self.assertEqual((len(self.texts(".verdict")), len(self.texts("canvas"))), (300, 256))
-        self.assertIn("lanes of 44 more CPUs", "".join(self.texts("main > .note")))
+        notes = "".join(self.texts("main > .note"))
+        for what, selector in ("verdicts", ".verdict"), ("lanes", "canvas"):
+            self.assertGreaterEqual(shown := len(self.texts(selector)), 200)
+            self.assertIn(f"{what} of {300 - shown} more CPUs", notes)
 
     def test_ticks_get_no_timeline(self) -> None:
         self.visit(TESTDATA / "captures/6.12-events-tscclock.txt")

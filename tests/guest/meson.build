@@ -32,3 +32,13 @@ foreach guest : ['6.1', '6.12', '6.12/untuned', '6.12rt', 'new']
     timeout: 600,
   )
 endforeach
+
+test(
+  'recorded-page',
+  browser_test,
+  args: [tracegap, 'Recorded'],
+  depends: guest_depends,
+  suite: 'guest',
+  is_parallel: false,
+  timeout: 300,
+)

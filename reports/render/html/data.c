@@ -83,6 +83,8 @@ static const char *role_of(enum tg_kind kind, const struct tg_name *name)
 {
 	if (kind == TG_KIND_TASK || kind == TG_KIND_THROTTLE)
 		return "displaces";
+	if (kind == TG_KIND_TIMER_DELAY || kind == TG_KIND_SWITCH || kind == TG_KIND_WAKEUP)
+		return "delays";
 	if (tg_is_interruption(kind, name) || kind == TG_KIND_HIDDEN)
 		return "interrupts";
 	return kind == TG_KIND_OTHER ? "unexplained" : "own";
@@ -121,10 +123,10 @@ static int intern_cause(struct writer *writer, const struct tg_result *result,
 	return intern_named(writer, words, role_of(slice->kind, slice->name), &cure);
 }
 
-static void intern_row(struct writer *writer, const struct tg_result *result,
-		       const struct tg_cause *cause)
+static int intern_row(struct writer *writer, const struct tg_result *result,
+		      const struct tg_cause *cause)
 {
-	intern_cause(
+	return intern_cause(
 		writer, result,
 		&(struct tg_interval){ .kind = cause->kind, .name = cause->name, .cause = cause });
 }
@@ -146,22 +148,24 @@ static int intern_wait(struct writer *writer, const struct tg_result *result,
 	return NONE;
 }
 
+static int intern_lead(struct writer *writer, const struct tg_result *result)
+{
+	if (result->lead.wait)
+		return intern_wait(writer, result, result->lead.name);
+	return result->lead.cause ? intern_row(writer, result, result->lead.cause) : NONE;
+}
+
 /* The first two stand in for those that find no room. The next get the page's colors. */
-static void intern_leading_causes(struct writer *writer)
+static void intern_leading_causes(struct writer *writer, const struct tg_result *subject)
 {
 	const struct tg_timeline *timeline = writer->timeline;
 
 	for (int own = 0; own < 2; own++)
 		intern_named(writer, "a cause whose name did not fit on this page",
 			     own ? "own" : "interrupts", &(struct tg_cure){});
-	for (size_t i = 0; i < timeline->lane_count; i++) {
-		const struct tg_result *result = timeline->lanes[i].result;
-
-		if (result->lead.wait)
-			intern_wait(writer, result, result->lead.name);
-		else if (result->lead.cause)
-			intern_row(writer, result, result->lead.cause);
-	}
+	intern_lead(writer, subject);
+	for (size_t i = 0; i < timeline->lane_count; i++)
+		intern_lead(writer, timeline->lanes[i].result);
 	for (size_t rank = 0; rank < LEADING_CAUSES; rank++) {
 		for (size_t i = 0; i < timeline->lane_count; i++) {
 			const struct tg_result *result = timeline->lanes[i].result;
@@ -345,7 +349,8 @@ static void put_lane(struct writer *writer, const struct tg_lane *lane)
 
 	fprintf(writer->out, "\n{\"title\":%s,\"start\":%" PRId64 ",\"binWidth\":%" PRId64, title,
 		start == TG_UNKNOWN ? 0 : start - writer->whole.start, lane->bin_width);
-	fprintf(writer->out, ",\"functions\":%s", lane->result->functions ? "true" : "false");
+	fprintf(writer->out, ",\"functions\":%s,\"lead\":%d",
+		lane->result->functions ? "true" : "false", intern_lead(writer, lane->result));
 	put_slices(writer, lane, true);
 	put_slices(writer, lane, false);
 	fputs(",\"bins\":[", writer->out);
@@ -389,7 +394,8 @@ static size_t pool_room(const struct writer *writer, size_t room)
 					  share;
 }
 
-void tg_html_put_data(const struct tg_timeline *timeline, size_t room, FILE *out)
+void tg_html_put_data(const struct tg_timeline *timeline, const struct tg_result *subject,
+		      size_t room, FILE *out)
 {
 	struct writer writer = { out, timeline, find_whole(timeline) };
 
@@ -398,7 +404,7 @@ void tg_html_put_data(const struct tg_timeline *timeline, size_t room, FILE *out
 	writer.senders = (struct pool){ json_object(), room };
 	writer.trees = (struct pool){ json_object(), room };
 	writer.wakeups = (struct pool){ json_object(), room };
-	intern_leading_causes(&writer);
+	intern_leading_causes(&writer, subject);
 	intern_wakeups(&writer);
 	intern_trees(&writer);
 

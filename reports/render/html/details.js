@@ -59,6 +59,11 @@ function offerCopy(command) {
 	return frame;
 }
 
+/** @param {Cause} cause */
+function isOffCpu(cause) {
+	return cause.role === "displaces" || cause.role === "delays";
+}
+
 /**
  * @param {Timeline} timeline
  * @param {number} index
@@ -86,11 +91,11 @@ function listFacts(timeline, bar) {
 
 	add("Took", `${formatDuration(bar.own)}${nested}, at ${formatMoment(timeline, bar.start)}`);
 	if (timeline.lanes.length > 1)
-		add("From", timeline.lanes[bar.lane].title);
+		add("Thread", timeline.lanes[bar.lane].title);
 	if (bar.bin)
 		add("Merged", `the longest of ${bar.bin[1]} interruptions here; senders are in the table`);
-	if (bar.mark && (isLoss(cause) || bar.mark[4] >= 0))
-		add("Sender", ...describeSender(timeline, bar.mark[4], bar.mark[5]));
+	if (bar.mark && (cause.role === "interrupts" || bar.mark[4] >= 0))
+		add(isOffCpu(cause) ? "Woken by" : "Sender", ...describeSender(timeline, bar.mark[4], bar.mark[5]));
 	if (bar.sleep)
 		add("Woken by", ...describeSender(timeline, bar.sleep[4] ?? -1, -1));
 	if (cure) {
@@ -148,7 +153,7 @@ function whyNoTree(timeline, bar) {
 	const cause = timeline.causes[bar.cause], tree = bar.mark?.[6];
 	if (!timeline.lanes[bar.lane].functions)
 		return "the function tracer was off";
-	if (cause.role === "displaces")
+	if (isOffCpu(cause))
 		return "the thread was off the CPU, and only its own time in the kernel has one";
 	if (!isLoss(cause))
 		return "only interruptions have one";

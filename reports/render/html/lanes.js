@@ -16,8 +16,8 @@
  * @typedef {{text: string, command: string | null, risk: string | null, cost: string,
  *            why: string}} Cure
  * @typedef {{name: string, cure?: Cure,
- *            role: "interrupts" | "displaces" | "waits" | "own" | "unexplained"}} Cause
- * @typedef {{title: string, start: number, binWidth: number, functions: boolean,
+ *            role: "interrupts" | "displaces" | "delays" | "waits" | "own" | "unexplained"}} Cause
+ * @typedef {{title: string, start: number, binWidth: number, functions: boolean, lead: number,
  *            stretches: Stretch[], marks: Mark[], bins: Bin[]}} Lane
  * @typedef {{origin: string, length: number, lanes: Lane[], causes: Cause[], wakeups: Wakeup[],
  *            senders: {name: string, path: string | null}[], trees: Call[][]}} Timeline

@@ -367,7 +367,8 @@ void tg_render_html(struct tg_doc *const *docs, size_t count, FILE *out)
 	fprintf(out, "%s</main>\n", markup);
 	if (!tg_timeline_is_blank(timeline)) {
 		fputs("<script type=\"application/json\" id=\"data\">", out);
-		tg_html_put_data(timeline, PAGE_ROOM - SLACK - size - sizeof(script), out);
+		tg_html_put_data(timeline, docs[0]->result,
+				 PAGE_ROOM - SLACK - size - sizeof(script), out);
 		fputs("</script>\n", out);
 	}
 	fprintf(out, "<script type=\"module\">\n%.*s</script>\n</body>\n</html>\n",

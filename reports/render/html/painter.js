@@ -60,7 +60,7 @@ class Painter {
 	drawScale(gutter) {
 		gutter.replaceChildren();
 		this.pen.fillStyle = color("line");
-		const step = Math.ceil(14 * (this.decades - 2) / this.floor);
+		const step = Math.ceil(14 / (this.y(1e3) - this.y(1e4) || 1));
 		for (let power = 3; power <= this.decades; power += step) {
 			const y = this.y(10 ** power), label = element("span", "", formatDuration(10 ** power));
 			this.pen.fillRect(0, y, this.width, 1);

@@ -2,6 +2,7 @@
 
 const MIN_VIEW = 100;
 const DRAG_SLOP = 4;
+const LANES_IN_VIEW = 5;
 const HELP = "Drag to pan. Ctrl+wheel or + \u2212 zooms, \u2190 \u2192 step through " +
 	"interruptions, Shift+\u2190 \u2192 pan, Enter zooms to one, 0 shows all.";
 
@@ -27,6 +28,9 @@ class TimelineView {
 		/** @type {Set<string>} the names of the causes that stand out; if none, all do */
 		this.chosen = new Set();
 		this.rows = timeline.lanes.map((_, index) => this.createRow(index));
+		const answered = reported.flatMap((index) => this.rows[index] ?? []);
+		/** From top to bottom. */
+		this.order = [...new Set([...answered, ...this.rows])];
 		const longest = Math.max(1e4, ...this.rows.flatMap((row) => row.byTime.map((bar) => bar.own)));
 		this.decades = Math.ceil(Math.log10(longest));
 		this.axis = element("div", "axis");
@@ -35,7 +39,7 @@ class TimelineView {
 		this.details.setAttribute("aria-live", "polite");
 		this.arrows = document.createElementNS(SVG, "svg");
 		this.lanes = element("div", this.rows.length > 2 ? "lanes compact" : "lanes", element("div", "",
-			...this.rows.map((row) => element("div", "lane",
+			...this.order.map((row) => element("div", "lane",
 				element("p", "", row.lane.title), row.scale, row.canvas)), this.arrows));
 		this.legend = this.createLegend();
 
@@ -45,8 +49,9 @@ class TimelineView {
 		new ResizeObserver(() => this.draw()).observe(this.lanes);
 		matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => this.draw());
 		addEventListener("hashchange", () => this.follow(location.hash));
-		this.select(this.longest(reported.flatMap((index) => this.rows[index]?.byTime ?? [])
-			.filter((bar) => this.interrupts(bar))));
+		const leads = answered.flatMap((row) => row.byTime.filter((bar) => bar.cause === row.lane.lead));
+		this.select(this.longest(leads) ??
+			this.longest(answered.flatMap((row) => row.byTime).filter((bar) => this.interrupts(bar))));
 		this.follow(location.hash);
 	}
 
@@ -154,7 +159,8 @@ class TimelineView {
 		const hasArrows = this.rows.some((row) => row.lane.stretches.some((sleep) => Number(sleep[5]) >= 0));
 		const hasStrip = this.timeline.wakeups.length > 0;
 		return element("div", "legend", element("p", "", ...entries), element("p", "", ...states),
-			element("p", "note", hasStrip ? "The strip on top has the longest wake-ups. " : "",
+			element("p", "note", this.rows.length > LANES_IN_VIEW ? `Scroll for all ${this.rows.length} lanes. ` : "",
+				hasStrip ? "The strip on top has the longest wake-ups. " : "",
 				hasArrows ? "An arrow points to the thread that was woken. " : "", HELP));
 	}
 
@@ -266,7 +272,7 @@ class TimelineView {
 	 * @param {KeyboardEvent} event
 	 */
 	onKey(row, event) {
-		const { start, length } = this.view, place = this.rows.indexOf(row);
+		const { start, length } = this.view, place = this.order.indexOf(row);
 		/** @param {1 | -1} direction */
 		const move = (direction) => (event.shiftKey ?
 			this.show(start + direction * length / 4, length) : this.step(row, direction));
@@ -274,8 +280,8 @@ class TimelineView {
 		const actions = {
 			"ArrowLeft": () => move(-1),
 			"ArrowRight": () => move(1),
-			"ArrowUp": () => this.rows[place - 1]?.canvas.focus(),
-			"ArrowDown": () => this.rows[place + 1]?.canvas.focus(),
+			"ArrowUp": () => this.order[place - 1]?.canvas.focus(),
+			"ArrowDown": () => this.order[place + 1]?.canvas.focus(),
 			"+": () => this.zoom(0.5),
 			"=": () => this.zoom(0.5),
 			"-": () => this.zoom(2),

@@ -54,10 +54,10 @@ function abridge(table) {
 
 /** @param {HTMLTableElement} table of a label and a count */
 function addBars(table) {
-	const rows = [...table.rows], counts = rows.map((row) => Math.log1p(Number(row.cells[1].dataset.value)));
+	const rows = [...table.rows], counts = rows.map((row) => Number(row.cells[1].dataset.value));
 	rows.forEach((row, i) => {
 		const bar = element("i", "");
-		bar.style.width = `${100 * counts[i] / Math.max(...counts)}%`;
+		bar.style.width = `max(${100 * counts[i] / Math.max(...counts)}%, ${counts[i] ? 2 : 0}px)`;
 		row.append(element("td", "", bar));
 	});
 }
