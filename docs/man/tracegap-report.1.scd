@@ -10,9 +10,14 @@ tracegap-report - say whether the kernel disturbed the program in a trace
 
 # DESCRIPTION
 
-Takes one task on one CPU, the target, and splits its time into user, kernel,
-preempted, sleeping and unknown. It names each cause with its sender and cure,
-and says what the trace cannot show.
+Follows each thread of a program across CPUs, and splits its time into user,
+kernel, preempted, sleeping and unknown. It names the interruptions with their
+senders, the parts of late wake-ups, and the waits with the tasks behind them.
+
+The first sentence blames the one thing that cost most, and its colour follows
+the size of the loss. Then come the evidence and the cure, a row for each thread
+that suffered, and what the trace cannot show. Start-up and exit are set apart.
+_meanings.md_ in the documentation defines the words.
 
 A _FILE_ is a trace.dat, or text from tracefs, *trace-cmd report* or *perf
 script*, also compressed or inside a mail. Several files are parts of one trace,
@@ -22,16 +27,24 @@ A _DURATION_ has a unit: *ns*, *us*, *ms*, *s*, *min* or *h*.
 
 # SELECTION
 
-The default target is the task with the most user time; in a recording, among
-the command's tasks. The default window runs from its first record to its last.
+The default target is the task that the trace names, as a latency tracer,
+timerlat and cyclictest do; else the real-time thread on a timer that was
+delayed longest; else the task with the most user time, but not a launcher such
+as a shell. In a recording it is one of the recorded tasks. The default window
+runs from its first record to its last.
+
+The program is what was recorded, or the target's process. If the trace does not
+show that, every user task is listed. If a thread lost clearly more than the
+default target, the text is about that thread; JSON keeps the target.
 
 *--cpu* _CPU_, *--pid* _PID_, *--comm* _NAME_
 	Choose the target among the tasks on that CPU, with that process or thread
-	id, or with that name. *-v* lists the tasks.
+	id, or with that name. *--cpu* leaves out its time on other CPUs. *-v*
+	lists the tasks.
 
 *--all*
-	One report for the busiest task of each CPU; in JSON, one a line. This is
-	the default for a recording of several CPUs.
+	One report for the busiest task of each CPU; in JSON, one a line. In JSON
+	this is the default for a recording of several CPUs.
 
 *--from* _TIME_, *--to* _TIME_
 	The window, as timestamps of the trace: seconds, or ticks if the trace is
@@ -63,18 +76,25 @@ the command's tasks. The default window runs from its first record to its last.
 	The normal run time. The verdict then says what share of the excess the
 	interruptions explain.
 
-*--fail-over* _DURATION_
-	Exit with 1 if any one interruption lasted longer or has no known length,
-	or if the verdict is inconclusive.
+*--fail-over* _DURATION_|_SHARE_*%*
+	Exit with 1 if one interruption, blocked wait or wake-up of any thread of the
+	program took longer, or if a thread lost more than that share of its time.
+	Also if the trace cannot tell, as when records were lost. Standard error gets
+	the reason. With a _DURATION_, a wake-up is late above that, and not above
+	50 us.
 
 *--top* _N_
-	List the _N_ longest gaps and interruptions. The default is 10.
+	List the _N_ longest interruptions and wake-ups, even past one screen, and
+	with *-v* as many gaps. Without it, JSON and *-v* have 10.
 
 *--format* _FORMAT_
-	*text* (the default), *markdown*, *json*, *html* or *perfetto*.
+	*text* (the default), *markdown*, *json*, *html* or *perfetto*. The last
+	two draw a row for each thread, arrows from wakers, and the parts of the
+	longest wake-ups.
 
 *-o*, *--output* _FILE_
-	Write to _FILE_ instead of standard output.
+	Write to _FILE_ instead of standard output. It is replaced only by a whole
+	report, and its name does not choose the format.
 
 *-v*, *--verbose*
 	Show everything, and quote trace lines whole. Without it, text keeps to 40
@@ -104,9 +124,12 @@ A benchmark that normally takes 163.84 ms printed 178.389 ms:
 
 	tracegap report --runtime 178.389ms --expected 163.84ms trace.txt
 
-Fail a CI job if anything took the CPU for more than 50 us:
+Fail a CI job if anything held up a thread for more than 50 us, or took more than
+5 % of its time:
 
 	tracegap report --fail-over 50us
+
+	tracegap report --fail-over 5%
 
 # SEE ALSO
 
