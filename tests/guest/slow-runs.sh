@@ -55,6 +55,23 @@ vary_catches_the_stack_address() {
 }
 check vary_catches_the_stack_address 6.12
 
+vary_draws_a_new_order_each_time() {
+	local seeds=() state order
+	for _ in 1 2; do
+		record_series --warmup 0 --repeat 3 --vary env-size -- planted steady
+		state=$(jq .vary.seed series.json) order=''
+		seeds+=("$state")
+		# As erand48() tosses it.
+		for _ in 1 2 3; do
+			state=$(((state * 0x5deece66d + 11) & (1 << 48) - 1))
+			((state >> 47)) && order+=',false,true' || order+=',true,false'
+		done
+		expect_json series.json ".vary.is_varied == [${order#,}]"
+	done
+	[[ ${seeds[0]} != "${seeds[1]}" ]] || fail "the same seed twice: ${seeds[0]}"
+}
+check vary_draws_a_new_order_each_time 6.1
+
 # By its nature the test cries wolf in one series of a hundred, so it gets a second.
 vary_clears_a_steady_program() {
 	for _ in 1 2; do
