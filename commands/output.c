@@ -95,6 +95,12 @@ bool tg_output_draws_timeline(const struct tg_output *output)
 	return format_of(output)->render_all != NULL;
 }
 
+bool tg_output_is_on_terminal(const struct tg_output *output)
+{
+	return format_of(output) == formats && !output->path && isatty(STDERR_FILENO) &&
+	       isatty(fileno(output->stream ?: stdout));
+}
+
 struct tg_timeline_limits tg_output_timeline(const struct tg_output *output)
 {
 	return format_of(output)->limits;

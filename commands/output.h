@@ -25,6 +25,8 @@ char *tg_output_list_formats(const struct tg_output *output);
 /* Whether a recording of several CPUs gives a document for each, even without --all. */
 bool tg_output_is_by_cpu(const struct tg_output *output);
 bool tg_output_draws_timeline(const struct tg_output *output);
+/* Whether it is plain text, on a terminal where messages show too. */
+bool tg_output_is_on_terminal(const struct tg_output *output);
 
 /* What the format wants of an analysis: a timeline, and this many call trees on each lane. */
 struct tg_timeline_limits tg_output_timeline(const struct tg_output *output);

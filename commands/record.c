@@ -114,6 +114,7 @@ static struct tg_error *report(const struct tg_record_options *record, bool *tri
 		tg_stop_over_conclude(&record->stop);
 	reporting.selection.trace.paths = &record->path;
 	reporting.selection.trace.path_count = 1;
+	reporting.selection.shows_warnings = tg_output_is_on_terminal(&reporting.output);
 	TG_TRY(tg_reporting_study(&reporting, &study));
 	if (record->report_path) {
 		reporting.output.path = report_file(record);

@@ -79,9 +79,11 @@ struct tg_error *tg_reporting_write(const struct tg_reporting *reporting, struct
 
 struct tg_error *tg_report_command(const struct tg_reporting *reporting, bool *tripped)
 {
+	struct tg_reporting own = *reporting;
 	TG_AUTO(tg_study) *study = NULL;
 
-	TG_TRY(tg_reporting_study(reporting, &study));
+	own.selection.shows_warnings = tg_output_is_on_terminal(&reporting->output);
+	TG_TRY(tg_reporting_study(&own, &study));
 	TG_TRY(tg_reporting_write(reporting, study));
 	*tripped = tg_gate_trips(&reporting->gate, study->analysis);
 	return NULL;

@@ -175,7 +175,8 @@ struct tg_error *tg_study_create(const struct tg_selection *selection, struct tg
 	if (!error && study->collector)
 		study->timeline = tg_collector_finish(study->collector);
 	tg_show_progress(1);
-	print_warnings(study);
+	if (error || !selection->shows_warnings)
+		print_warnings(study);
 	if (!error)
 		*ret = tg_take(study);
 	return error;

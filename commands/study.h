@@ -15,6 +15,8 @@ struct tg_selection {
 	bool all_if_several;
 	struct tg_timeline_limits timeline;
 	bool redact;
+	/* The document has the warnings, and goes to the terminal that they would go to. */
+	bool shows_warnings;
 	/* To share aliases with another study; NULL gives it its own. */
 	struct tg_aliases *aliases;
 };

@@ -169,7 +169,8 @@ class Page(Browser):
     def test_the_bars_of_the_histogram_are_to_scale(self) -> None:
         self.visit(TESTDATA / "field/rt-irqs-off.dat.xz")
         counts = [int(count) for count in self.texts(".bars td:nth-child(2)")]
-        widths = [bar.size["width"] for bar in self.browser.find_elements("css selector", ".bars i")]
+        bars = self.browser.find_elements("css selector", ".bars i")
+        widths = [bar.size["width"] for bar in bars]
         self.assertEqual((sum(counts), len(widths)), (148, len(counts)))
         for count, width in zip(counts, widths):
             self.assertAlmostEqual(width / max(widths), count / max(counts), delta=0.01)

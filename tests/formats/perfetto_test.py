@@ -78,7 +78,7 @@ class Perfetto(unittest.TestCase):
     def test_the_parts_fill_the_worst_wakeup(self) -> None:
         events = events_of(TESTDATA / "team/6.12-outrank-3.txt.xz")
         worst = max((event for event in events if event.get("cat") == "late"),
-                    key=lambda event: event["dur"])
+                    key=lambda event: Decimal(event["dur"]))
         parts: dict[str, Decimal] = defaultdict(Decimal)
         for event in events:
             if event.get("cat") == "part" and event["tid"] == worst["tid"] and \

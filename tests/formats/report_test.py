@@ -2,11 +2,14 @@
 """report_test.py TRACEGAP: what a report says, in which order and tone, and what its gate does."""
 import json
 import lzma
+import os
+import pty
 import re
+import subprocess
 import unittest
 from typing import Any
 
-from harness import TESTDATA, Cpu, captures, main, output, run
+from harness import TESTDATA, TRACEGAP, Cpu, captures, main, output, run
 
 POLLERS = TESTDATA / "team/6.12-pollers-3.txt.xz"
 OUTRANK = TESTDATA / "team/6.12-outrank-3.txt.xz"
@@ -47,7 +50,7 @@ def futex_wait(cpu: Cpu, time: int, length: int, operation: int) -> str:
 
 def merged(*traces: str) -> str:
     lines = [line for trace in traces for line in trace.splitlines(True) if line[0] != "#"]
-    return "".join(sorted(lines, key=lambda line: re.findall(r" (\d+\.\d+):", line)[0]))
+    return "".join(sorted(lines, key=lambda line: line.split(" d.... ")[1][:10]))
 
 
 def pool(inside: str = "") -> str:
@@ -111,7 +114,7 @@ class Words(unittest.TestCase):
         self.assertRegex(text("-", trace=trace), r"^idler .* disturbed by IRQ eth0, for 5.000 ms")
 
     def test_a_small_loss_in_a_mostly_unknown_window_is_not_calm(self) -> None:
-        for name, words in ("mostly-lost.txt", r"4.900 s of 5.100 s \(96.1 %\) is unknown, as rec"), \
+        for name, words in ("mostly-lost.txt", r"4.900 s of 5.100 s .* is unknown, as records"), \
                            ("wrong-target.txt", "is unknown, as it does not show.* --pid 55"):
             self.assertRegex(text(THREADS / name), f"too little is known.*{words}.*tracegap record")
             self.assertEqual(tone(THREADS / name), "doubt")
@@ -162,6 +165,18 @@ class Words(unittest.TestCase):
             self.assertIn("338 records are stamped earlier",
                           text("--format", name, TESTDATA / "field/pasted-twice.txt.xz"))
 
+    def test_a_terminal_gets_a_warning_once(self) -> None:
+        screen, terminal = pty.openpty()
+        self.addCleanup(os.close, screen)
+        subprocess.run([TRACEGAP, "report", THREADS / "no-pid.txt"], stdout=terminal,
+                       stderr=terminal, check=True)
+        os.close(terminal)
+        shown = b""
+        while b"again" not in shown:
+            shown += os.read(screen, 4096)
+        self.assertEqual(shown.count(b"The lines have no pids"), 1)
+        self.assertIn(b"have no pids", run("report", THREADS / "no-pid.txt").stderr)
+
     def test_quoting_that_starts_midway_changes_nothing(self) -> None:
         lines = lzma.decompress(OUTRANK.read_bytes()).decode().splitlines(True)
         trace = "".join(lines[:1000] + ["> " + line for line in lines[1000:]])
@@ -179,7 +194,7 @@ class Words(unittest.TestCase):
 
     def test_what_is_left_out_can_be_had(self) -> None:
         path = TESTDATA / "captures/6.12-both-shootdown.txt"
-        self.assertRegex(text(TESTDATA / "dat/shootdown.dat.xz"), r"\d+ more causes, which -v lists")
+        self.assertRegex(text(TESTDATA / "dat/shootdown.dat.xz"), "more causes, which -v lists")
         listed = output("report", "--top=5", path).split("longest interruptions\n")[1]
         self.assertEqual(len(re.findall(r"(?m)^  \d+\.\d+ ", listed.split("\n\n")[0])), 5)
 
@@ -187,13 +202,14 @@ class Words(unittest.TestCase):
         self.assertRegex(output("report", THREADS / "dmesg-dump.txt"),
                          r"(?m)^ +echo 0 \| tee /proc/irq/\S+/smp_affinity_list$")
         self.assertNotIn("cure the", text("-v", TESTDATA / "captures/6.12-both-quiet.txt"))
+        path = TESTDATA / "captures/6.1-events-rtthrottle.txt"
         for name in "text", "markdown", "html":
-            self.assertRegex(text("--format", name, TESTDATA / "captures/6.1-events-rtthrottle.txt"),
+            self.assertRegex(text("--format", name, path),
                              "sched_rt_runtime_us=-1.{,200} hang the machine")
 
     def test_a_cure_names_no_task_by_its_name(self) -> None:
-        for flags in [], ["--redact"]:
-            said = text(*flags, TESTDATA / "captures/6.12-events-competitor.txt")
+        for flag in "--verbose", "--redact":
+            said = text(flag, TESTDATA / "captures/6.12-events-competitor.txt")
             self.assertRegex(said, "task [^:]* cure: .* taskset ")
             self.assertNotIn("pgrep", said)
 

@@ -159,7 +159,8 @@ class TimelineView {
 		const hasArrows = this.rows.some((row) => row.lane.stretches.some((sleep) => Number(sleep[5]) >= 0));
 		const hasStrip = this.timeline.wakeups.length > 0;
 		return element("div", "legend", element("p", "", ...entries), element("p", "", ...states),
-			element("p", "note", this.rows.length > LANES_IN_VIEW ? `Scroll for all ${this.rows.length} lanes. ` : "",
+			element("p", "note",
+				this.rows.length > LANES_IN_VIEW ? `Scroll for all ${this.rows.length} lanes. ` : "",
 				hasStrip ? "The strip on top has the longest wake-ups. " : "",
 				hasArrows ? "An arrow points to the thread that was woken. " : "", HELP));
 	}
