@@ -283,7 +283,7 @@ static void on_frame(struct tg_sink *sink, struct tg_thread *thread, const struc
 	tell(subject, tg_account_frame, thread, frame);
 	/* With no switch to end it, the last function would get the time that the task is away. */
 	if (!frame->depth && !frame->end_seen && log && log->calls.count)
-		tg_calls_add(&log->calls, &(struct tg_event){}, frame->span.end, 0);
+		tg_calls_add(&log->calls, &(struct tg_event){}, 1, frame->span.end, 0);
 	/* A CPU is reported as a whole only for want of a thread. */
 	if (*whole && !accounts->plan.scopes && !frame->depth && thread->pid > 0 &&
 	    thread->class == TG_COMM_USER)
@@ -444,9 +444,7 @@ static void on_calls(struct tg_sink *sink, const struct tg_event *events, size_t
 {
 	struct tg_calls *calls = &log_of(accounts_of(sink), events->cpu)->calls;
 
-	tg_calls_add(calls, events, time, frame);
-	for (size_t i = 1; i < count; i++)
-		tg_calls_add(calls, &events[i], events[i].time, frame);
+	tg_calls_add(calls, events, count, time, frame);
 }
 
 struct tg_accounts *tg_accounts_create(const struct tg_roster *roster,

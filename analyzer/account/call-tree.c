@@ -11,6 +11,22 @@ struct tree {
 	int depth;
 };
 
+void tg_calls_add(struct tg_calls *calls, const struct tg_event *events, size_t count, int64_t time,
+		  uint64_t frame)
+{
+	if (!calls->ring)
+		calls->ring = tg_realloc(NULL, TG_KEPT_CALLS, sizeof(*calls->ring));
+
+	struct tg_call_record *ring = calls->ring;
+	uint64_t first = calls->count;
+
+	for (size_t i = 0; i < count; i++)
+		ring[(first + i) % TG_KEPT_CALLS] =
+			(struct tg_call_record){ i ? events[i].time : time, frame, events[i].name,
+						 events[i].call.caller };
+	calls->count = first + count;
+}
+
 static void add_node(struct tree *tree, const struct tg_name *function, int64_t self)
 {
 	if (tree->depth == MAX_DEPTH)
@@ -42,13 +58,15 @@ static int by_function(const void *left, const void *right)
 {
 	const struct tg_call_node *a = left, *b = right;
 
-	return a->function == b->function ? 0 : tg_name_compare(a->function, b->function);
+	return TG_COMPARE((uintptr_t)a->function, (uintptr_t)b->function);
 }
 
 static void offer_hot(struct tg_function_time *hot, struct tg_function_time candidate)
 {
 	for (int i = 0; i < TG_HOT_FUNCTIONS; i++) {
-		if (candidate.time > hot[i].time) {
+		if (candidate.time > hot[i].time ||
+		    (candidate.time && candidate.time == hot[i].time &&
+		     tg_name_compare(candidate.function, hot[i].function) < 0)) {
 			struct tg_function_time displaced = hot[i];
 
 			hot[i] = candidate;

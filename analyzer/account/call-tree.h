@@ -16,14 +16,9 @@ struct tg_calls {
 	uint64_t count;
 };
 
-static inline void tg_calls_add(struct tg_calls *calls, const struct tg_event *event, int64_t time,
-				uint64_t frame)
-{
-	if (!calls->ring)
-		calls->ring = tg_realloc(NULL, TG_KEPT_CALLS, sizeof(*calls->ring));
-	calls->ring[calls->count++ % TG_KEPT_CALLS] =
-		(struct tg_call_record){ time, frame, event->name, event->call.caller };
-}
+/* The first of the events is at time, and the others at their own. */
+void tg_calls_add(struct tg_calls *calls, const struct tg_event *events, size_t count, int64_t time,
+		  uint64_t frame);
 
 /* Fills in the calls and hot functions of an interruption, which was that frame. */
 void tg_calls_profile(const struct tg_calls *calls, uint64_t frame,

@@ -7,7 +7,7 @@
 
 #define MAX_COLUMNS TG_BLOCK
 /* What leaves a struct body two cache lines long. */
-#define MAX_BODY 93
+#define MAX_BODY 85
 #define WORD sizeof(uint64_t)
 #define GOLDEN UINT64_C(0x9e3779b97f4a7c15)
 /* What tells tasks and CPUs apart lies in the words from the second on. */
@@ -55,6 +55,8 @@ struct body {
 _Static_assert(offsetof(struct tg_event, activity) + sizeof(struct tg_activity_fields) ==
 		       sizeof(struct tg_event),
 	       "a body's fields hold all of an event's union");
+
+_Static_assert(sizeof(struct body) == 2 * (size_t)TG_BLOCK, "see MAX_BODY");
 
 struct tg_memo {
 	struct layout layouts[1 << LAYOUT_BITS];
