@@ -216,7 +216,8 @@ static struct tg_account *find_on_cpu(const struct subject *subject, int cpu)
 	return account;
 }
 
-static void move_to(struct tg_accounts *accounts, struct subject *subject, int cpu)
+__attribute__((noinline)) static void move_to(struct tg_accounts *accounts, struct subject *subject,
+					      int cpu)
 {
 	if (subject->here)
 		tg_account_leave(subject->here);
@@ -233,7 +234,7 @@ static void move_to(struct tg_accounts *accounts, struct subject *subject, int c
 }
 
 /* The thread's subject, with here set for what happens on that CPU; or NULL. */
-static struct subject *subject_on(struct tg_sink *sink, struct tg_thread *thread, int cpu)
+static inline struct subject *subject_on(struct tg_sink *sink, struct tg_thread *thread, int cpu)
 {
 	struct tg_accounts *accounts = accounts_of(sink);
 	struct subject *subject = thread->data[sink->slot];
@@ -364,7 +365,7 @@ static void open_cpu(struct tg_accounts *accounts, int cpu)
 			tg_account_create(&plan->terms, &(struct tg_scope){ 0, cpu, plan->window });
 }
 
-static struct tg_cpu_log *log_of(struct tg_accounts *accounts, int cpu)
+static inline struct tg_cpu_log *log_of(struct tg_accounts *accounts, int cpu)
 {
 	struct tg_cpu_log **log = &accounts->plan.terms.logs[cpu + 1];
 

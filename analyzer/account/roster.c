@@ -6,6 +6,7 @@
 
 /* Past this many on a CPU, the last one grows to cover the rest. */
 #define MAX_LOSSES 1024
+#define CACHED_TALLIES 256
 
 struct tg_event_tally {
 	UT_hash_handle hh;
@@ -220,7 +221,8 @@ static void on_exit_thread(struct tg_sink *sink, struct tg_thread *thread)
 	release_thread(roster, live);
 }
 
-static void tally(struct tg_roster_cpu *cpu, const struct tg_name *name)
+__attribute__((noinline)) static struct tg_tally *find_tally(struct tg_roster_cpu *cpu,
+							     const struct tg_name *name)
 {
 	struct tg_event_tally *entry;
 
@@ -230,7 +232,19 @@ static void tally(struct tg_roster_cpu *cpu, const struct tg_name *name)
 		entry->tally.name = name;
 		HASH_ADD_BYHASHVALUE(hh, cpu->tallies, tally.name, sizeof(name), name->id, entry);
 	}
-	entry->tally.count++;
+	return &entry->tally;
+}
+
+static void tally(struct tg_roster_cpu *cpu, const struct tg_name *name)
+{
+	if (!cpu->cached)
+		cpu->cached = tg_alloc(CACHED_TALLIES, sizeof(*cpu->cached));
+
+	struct tg_tally **slot = &cpu->cached[name->id % CACHED_TALLIES];
+
+	if (!*slot || (*slot)->name != name)
+		*slot = find_tally(cpu, name);
+	(*slot)->count++;
 }
 
 static void on_record(struct tg_sink *sink, const struct tg_cpu_info *info,
@@ -303,6 +317,7 @@ void tg_roster_destroy(struct tg_roster *roster)
 		release_thread(roster, roster->live);
 	for (int slot = 0; slot <= tg_engine_totals(roster->engine)->last_cpu + 1; slot++) {
 		TG_HASH_RELEASE(roster->cpus[slot].tallies, free);
+		free(roster->cpus[slot].cached);
 		free(roster->cpus[slot].losses);
 	}
 	free(roster->cpus);

@@ -27,6 +27,7 @@ struct tg_roster_row {
 
 struct tg_roster_cpu {
 	struct tg_event_tally *tallies;
+	struct tg_tally **cached; /* of those, by name id */
 	struct tg_span *losses;
 	size_t loss_count;
 	int32_t timerlat_pid; /* or 0 */

@@ -248,7 +248,8 @@ void tg_activity_expire(struct tg_cpu *cpu, const struct tg_event *event,
 		       tg_traits[cpu->stack.levels[count - 1].type].context == TG_CONTEXT_HARDIRQ &&
 		       cpu->stack.levels[count - 1].context != TG_CONTEXT_SOFTIRQ)
 			count--;
-	tg_stack_pop(cpu, count, cpu->now, false);
+	if (count < cpu->stack.count)
+		tg_stack_pop(cpu, count, cpu->now, false);
 }
 
 void tg_activity_enter_context(struct tg_cpu *cpu, const struct tg_event *event,

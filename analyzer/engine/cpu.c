@@ -328,6 +328,13 @@ static bool feed_annotation(struct tg_cpu *cpu, const struct tg_event *event, in
 	return true;
 }
 
+static bool may_be_nmi(const struct tg_cpu *cpu, const struct tg_event *event,
+		       struct tg_symbol symbol)
+{
+	return event->context == TG_CONTEXT_NMI || symbol.class == TG_SYM_CAUSE ||
+	       tg_top(cpu)->type == TG_ACT_NMI;
+}
+
 void tg_cpu_feed(struct tg_cpu *cpu, const struct tg_event *event, int64_t time)
 {
 	struct tg_symbol symbol = symbol_of_record(cpu, event);
@@ -364,7 +371,8 @@ void tg_cpu_feed(struct tg_cpu *cpu, const struct tg_event *event, int64_t time)
 
 	if (reports_noise(event))
 		tg_osnoise_feed(cpu, event, time);
-	else if (!feed_annotation(cpu, event, time) && !tg_nmi_feed(cpu, event, symbol, time) &&
+	else if (!feed_annotation(cpu, event, time) &&
+		 !(may_be_nmi(cpu, event, symbol) && tg_nmi_feed(cpu, event, symbol, time)) &&
 		 !(is_marker(symbol) && feed_marker(cpu, symbol, is_function, time)))
 		tg_cpu_run_record(cpu, event, symbol, time);
 }

@@ -4,7 +4,7 @@
 static const char *const refill_names[TG_REFILLS] = { "sched_cfs_period_timer",
 						      "sched_rt_period_timer", "dl_task_timer" };
 
-__attribute__((cold)) static struct tg_cpu *add_cpu(struct tg_engine *engine, int id)
+__attribute__((cold, noinline)) static struct tg_cpu *add_cpu(struct tg_engine *engine, int id)
 {
 	struct tg_cpu *cpu = tg_alloc(1, sizeof(*cpu));
 
