@@ -113,7 +113,7 @@ static void keep_best(struct tg_accounts *accounts, enum merit merit)
 			subject->has_exited ? weigh(&roster->rows[subject->thread], merit) : -1;
 	HASH_SRT(hh, accounts->subjects, by_weight);
 
-	uint32_t leader = leader_of(roster, accounts->subjects->thread);
+	uint32_t leader = leader_of(roster, accounts->subjects ? accounts->subjects->thread : 0);
 
 	for (struct subject *subject = accounts->subjects; subject; subject = subject->hh.next)
 		subject->is_kept |=
@@ -123,7 +123,7 @@ static void keep_best(struct tg_accounts *accounts, enum merit merit)
 
 static bool make_room(struct tg_accounts *accounts)
 {
-	size_t cpus = (size_t)(tg_engine_totals(accounts->roster->engine)->last_cpu + 1);
+	size_t cpus = (size_t)tg_engine_totals(accounts->roster->engine)->last_cpu + 1;
 
 	if (accounts->count < MAX_ACCOUNTS + 2 * cpus)
 		return true;
