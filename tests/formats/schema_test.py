@@ -73,7 +73,7 @@ class Schema(unittest.TestCase):
             self.check_command("report", "--all", path)
         self.check_command("report", "--expected=1ms", "-", trace=hostile_trace("a\udcffb"))
         self.check_command("report", "--runtime=1ms", "-", trace=hostile_trace("bench"))
-        for path in (TESTDATA / "counters").glob("*.dat"):
+        for path in (TESTDATA / "runs").glob("*.dat.xz"):
             self.check_command("report", path)
 
     def test_contrast(self) -> None:
