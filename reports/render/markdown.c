@@ -323,6 +323,16 @@ static void put_block(struct page *page, const struct tg_block *block)
 		put_histogram(page, block);
 }
 
+/* A table whose rows have all given way is left out whole. */
+static bool shows_block(const struct page *page, const struct tg_block *block)
+{
+	bool has_row = !block->row_count;
+
+	for (size_t i = 0; i < block->row_count; i++)
+		has_row |= shows(page, block->rows[i].standing);
+	return has_row && shows(page, block->standing);
+}
+
 void tg_render_markdown(const struct tg_doc *doc, struct tg_style style, FILE *out)
 {
 	struct page page = { out, style.verbose };
@@ -337,7 +347,7 @@ void tg_render_markdown(const struct tg_doc *doc, struct tg_style style, FILE *o
 			close_fold(&page);
 		if (block->type == TG_BLOCK_FOLD)
 			open_fold(&page, block);
-		else if (!shows(&page, block->standing))
+		else if (!shows_block(&page, block))
 			continue;
 		else if (block->type == TG_BLOCK_COMMAND)
 			put_command(&page, block, doc->blocks + doc->block_count);

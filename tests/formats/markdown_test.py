@@ -51,6 +51,12 @@ class Markdown(unittest.TestCase):
             table = next(table for table in tables if "thread" in texts(table, "thead/tr/th"))
             self.assertEqual(texts(table, "tbody/tr/td[2]"), threads)
 
+    def test_no_table_is_only_a_header(self) -> None:
+        for path in "team/6.12-chain-3.txt.xz", "field/rt-irqs-off.dat.xz":
+            rows = [len(table.findall("tbody/tr"))
+                    for table in render("report", TESTDATA / path).iter("table")]
+            self.assertGreater(min(rows), 0)
+
     def test_a_command_without_a_timeline_has_markdown_but_no_page(self) -> None:
         files = TESTDATA / "counters/good.txt", TESTDATA / "counters/bad.txt"
         self.assertIn("instructions", texts(render("compare", *files), "table//td"))
