@@ -151,14 +151,37 @@ static void explain_worst(struct tg_doc *doc, const struct tg_input *input,
 	tg_doc_table_total(doc, count, "part");
 }
 
-/* The worst wake-up need not have it, if it delayed many others. */
+static const struct tg_cause *culprit_of_worst(const struct tg_wakeups *wakeups)
+{
+	size_t count = 0;
+	TG_FREE struct tg_part *parts =
+		wakeups->listed ? sum_parts(wakeups->longest, &count) : NULL;
+
+	for (size_t i = 0; count && i < wakeups->cause_count; i++)
+		if (is_same(parts, wakeups->causes[i].kind, wakeups->causes[i].name))
+			return &wakeups->causes[i];
+	return NULL;
+}
+
+/* The lead may have delayed many, and something else the worst: a cure says which it is for. */
 static void add_cure(struct tg_doc *doc, const struct tg_analysis *analysis,
 		     const struct tg_result *result)
 {
+	const struct tg_cause *worst = culprit_of_worst(&result->wakeups);
+	const struct tg_cause *cause = result->lead.cause;
 	struct tg_cure cure;
 
-	if (tg_cure_find_lead(analysis, result, &cure))
-		tg_cure_add_blocks(doc, &cure);
+	if (!tg_cure_find_lead(analysis, result, &cure) && worst) {
+		tg_cure_deinit(&cure);
+		tg_cure_find(analysis, result, cause = worst, &cure);
+	}
+	if (cure.text && worst && !tg_is_lead(result, worst)) {
+		TG_FREE char *words = tg_cause_words(cause->kind, cause->name);
+		TG_FREE char *text = tg_take(cure.text);
+
+		cure.text = tg_format("for %s, %s", words, text);
+	}
+	tg_cure_add_blocks(doc, &cure);
 	tg_cure_deinit(&cure);
 }
 

@@ -192,9 +192,8 @@ char *tg_cause_words(enum tg_kind kind, const struct tg_name *name)
 
 char *tg_part_words(enum tg_kind kind, const struct tg_name *name)
 {
-	return kind == TG_KIND_WAKEUP ?
-		       tg_strdup("the wake-up itself, with nothing seen in the way") :
-		       tg_cause_words(kind, name);
+	return kind == TG_KIND_WAKEUP ? tg_strdup("the wake-up, nothing seen in the way") :
+					tg_cause_words(kind, name);
 }
 
 char *tg_tasks_words(const struct tg_input *input, const struct tg_cause *cause)
@@ -241,10 +240,14 @@ char *tg_wait_object(const struct tg_wait *wait)
 	if (wait->type == TG_WAIT_LOCK)
 		return wait->name ? tg_format("for a kernel lock (%s)", wait->name->text) :
 				    tg_strdup("for a kernel lock");
-	return tg_wait_name_object(wait->name) ?:
-		       tg_strdup(wait->type == TG_WAIT_UNINTERRUPTIBLE ? "in state D" :
-				 wait->type == TG_WAIT_CHOICE	       ? "asleep" :
-									 "for an unknown reason");
+	char *object = tg_wait_name_object(wait->name);
+
+	if (object && wait->type == TG_WAIT_UNINTERRUPTIBLE)
+		tg_concat(&object, " (state D)");
+	return object ?:
+			tg_strdup(wait->type == TG_WAIT_UNINTERRUPTIBLE ? "in state D" :
+				  wait->type == TG_WAIT_CHOICE		? "asleep" :
+									  "for an unknown reason");
 }
 
 char *tg_wait_words(const struct tg_wait *wait)

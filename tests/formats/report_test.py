@@ -125,6 +125,10 @@ class Words(unittest.TestCase):
         self.assertIn("woke up to 5.003 ms late, which the limit of 10.000 ms allows", said)
         self.assertNotRegex(said, "undisturbed|CPU itself")
 
+    def test_a_lead_without_a_cure_gives_way_to_that_of_the_worst_wakeup(self) -> None:
+        self.assertRegex(text(TESTDATA / "field/rt-preempt-off.dat.xz"),
+                         "32.182 ms task hog .* Cure: for task hog, use a kernel that preempts")
+
     def test_a_suspicion_is_told_as_one(self) -> None:
         self.assertRegex(text(THREADS / "irqs-off-leaf.txt"),
                          r"^metronome .* may have woken up to 412 us late, behind shredder")
