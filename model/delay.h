@@ -132,3 +132,9 @@ struct tg_wait {
 	struct tg_site callers[TG_MAX_CALLERS];
 	size_t caller_count;
 };
+
+/* Nothing is known of it but that the thread was away, so it counts as no loss. */
+static inline bool tg_wait_is_blank(const struct tg_wait *wait)
+{
+	return wait->type == TG_WAIT_UNKNOWN && !wait->waker_count;
+}

@@ -47,7 +47,8 @@ int64_t tg_result_sure_loss(const struct tg_result *result)
 	int64_t lost = result->lost;
 
 	for (size_t i = 0; i < result->wait_count; i++)
-		if (result->waits[i].is_doubtful && result->waits[i].total != TG_UNKNOWN)
+		if (result->waits[i].is_doubtful && !tg_wait_is_blank(&result->waits[i]) &&
+		    result->waits[i].total != TG_UNKNOWN)
 			lost -= result->waits[i].total - result->waits[i].startup_total;
 	return lost;
 }

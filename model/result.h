@@ -128,6 +128,7 @@ struct tg_result {
 	int32_t pid;
 	const struct tg_name *comm;
 	bool real_time, deadline;
+	bool is_launcher; /* it waited for its children for most of its life */
 
 	struct tg_span window;
 	/* Other places that fit the run time that was asked for about as well. */

@@ -31,10 +31,9 @@ static struct tg_lead lead_of_wait(const struct tg_wait *wait)
 				 .longest = wait->longest };
 }
 
-/* Nothing is known of such a wait but that the thread was away. */
 static bool is_blank(const struct tg_lead *lead)
 {
-	return lead->wait && lead->wait->type == TG_WAIT_UNKNOWN && !lead->wait->waker_count;
+	return lead->wait && tg_wait_is_blank(lead->wait);
 }
 
 static void offer(struct tg_lead *lead, struct tg_lead other)
@@ -97,7 +96,7 @@ static void weigh_waits(struct tg_result *result)
 	     i++) {
 		struct tg_lead wait = lead_of_wait(&result->waits[i]);
 
-		add_loss(result, wait.total, result->waits[i].max);
+		add_loss(result, is_blank(&wait) ? TG_UNKNOWN : wait.total, result->waits[i].max);
 		offer(result->waits[i].is_doubtful ? &doubtful : lead, wait);
 	}
 	if (lead->total <= tg_span_length(result->window) / 100)

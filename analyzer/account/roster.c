@@ -106,6 +106,17 @@ static void note_loss(struct tg_roster *roster, const struct tg_thread *thread, 
 		row->worst = duration;
 }
 
+static void note_starved(struct tg_roster *roster, const struct tg_thread *thread, int64_t wait)
+{
+	struct tg_task_share *least = roster->starved;
+
+	for (size_t i = 0; i < TG_STARVED_THREADS && least->thread != thread->serial; i++)
+		if (roster->starved[i].thread == thread->serial || roster->starved[i].total < least->total)
+			least = &roster->starved[i];
+	if (wait > least->total)
+		*least = (struct tg_task_share){ thread->pid, thread->serial, .total = wait };
+}
+
 static void on_interval(struct tg_sink *sink, struct tg_thread *thread,
 			const struct tg_thread_interval *interval)
 {
@@ -119,6 +130,8 @@ static void on_interval(struct tg_sink *sink, struct tg_thread *thread,
 		stay_of(thread->data[sink->slot], cpu)->interruptions +=
 			!interval->is_woken && tg_span_has(roster->bounds, interval->span.start);
 		note_loss(roster, thread, cpu, length, length);
+		if (length >= TG_MS && !thread->is_runnable && selects(roster, cpu))
+			note_starved(roster, thread, length);
 	}
 }
 
@@ -202,6 +215,8 @@ static void on_exit_thread(struct tg_sink *sink, struct tg_thread *thread)
 	if (row->life.end == TG_UNKNOWN)
 		row->life.end = row->life.start;
 	row->is_user = thread->class == TG_COMM_USER;
+	row->is_filtered = thread->is_filtered;
+	roster->has_filtered |= thread->is_filtered;
 	row->has_execed = thread->has_execed;
 	row->has_exited = thread->has_exited;
 	row->is_launcher = 2 * live->child_wait > tg_span_length(row->life);

@@ -4,6 +4,7 @@
 #include "analyzer/engine/engine.h"
 
 #define TG_MAX_THREADS 2000000
+#define TG_STARVED_THREADS 8
 
 /* It is small, as there is one for each thread that ever lived. */
 struct tg_roster_row {
@@ -15,6 +16,7 @@ struct tg_roster_row {
 	bool has_execed : 1, has_exited : 1;
 	bool is_launcher : 1; /* it waited for its children for most of its life */
 	bool is_cyclic : 1; /* a timer woke it at real-time priority */
+	bool is_filtered : 1; /* as in struct tg_thread */
 	bool has_edges : 1; /* else user is all its time on a CPU */
 	bool is_listed : 1;
 	bool in_program : 1; /* by the evidence of a recording, its tgid or a fork */
@@ -50,6 +52,10 @@ struct tg_roster {
 	struct tg_roster_thread *live;
 	int32_t *recorded; /* the pids that a recording gives as its program's, sorted */
 	size_t recorded_count;
+
+	/* The threads that waited longest for a CPU until they got it, each with that time. */
+	struct tg_task_share starved[TG_STARVED_THREADS];
+	bool has_filtered;
 
 	/* Where a tool has marked that its limit was passed: by whom, or else on which CPU. */
 	int32_t marking_pid;

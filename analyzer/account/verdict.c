@@ -161,6 +161,7 @@ void tg_account_finish(struct tg_account *account, const struct tg_roster *roste
 	account->result = (struct tg_result){};
 	result->tgid = row->tgid;
 	result->comm = row->comm;
+	result->is_launcher = row->is_launcher;
 	result->window = tg_account_window(account);
 	result->is_unrelated = roster->recorded_count && !input->trim && !row->in_program;
 	result->timed = account->scope.thread && input->time_unit == TG_UNIT_NS;

@@ -3,8 +3,6 @@
 
 /* Of the listed threads, these are chosen by their longest delay and the rest by their loss. */
 #define LISTED_BY_WORST 16
-/* Another task is worth a word if it waited this long at once, and twice the target's loss. */
-#define VICTIM_WAIT TG_MS
 
 bool tg_mark_program(struct tg_roster *roster, uint32_t target)
 {
@@ -73,7 +71,7 @@ static bool is_present(const struct tg_choosing *choosing, const struct tg_roste
 {
 	struct tg_span bounds = choosing->window.bounds;
 
-	return row->is_selected && row->life.start <= bounds.end &&
+	return row->is_selected && !row->is_filtered && row->life.start <= bounds.end &&
 	       (row->life.end >= bounds.start || (!row->has_exited && choosing->window.fixed_end));
 }
 
@@ -102,14 +100,21 @@ static void note_unlisted(struct tg_analysis *analysis, const struct tg_roster_r
 		analysis->unlisted_share = share < 1 ? share : 1;
 }
 
-static void note_stranger(struct tg_choosing *choosing, const struct tg_roster_row *row)
+/* Another task is worth a word if one wait of its for a CPU was twice the target's whole loss. */
+static void choose_victim(struct tg_choosing *choosing, bool is_shown)
 {
+	const struct tg_roster *roster = choosing->roster;
 	struct tg_task_share *victim = &choosing->analysis->victim;
-	int64_t wait = row->worst < row->lost ? row->worst : row->lost;
 
-	if (wait >= VICTIM_WAIT && row->lost > victim->total &&
-	    wait > 2 * choosing->roster->rows[choosing->target].lost)
-		*victim = (struct tg_task_share){ row->pid, .comm = row->comm, .total = row->lost };
+	for (size_t i = 0; i < TG_STARVED_THREADS; i++) {
+		struct tg_task_share other = roster->starved[i];
+		const struct tg_roster_row *row = &roster->rows[other.thread];
+
+		other.comm = row->comm;
+		if (other.total > victim->total && !is_member(choosing, row, is_shown) &&
+		    other.total > 2 * roster->rows[choosing->target].lost)
+			*victim = other;
+	}
 }
 
 void tg_choose_program(struct tg_choosing *choosing)
@@ -134,10 +139,10 @@ void tg_choose_program(struct tg_choosing *choosing)
 		if (is_present(choosing, row) && is_member(choosing, row, is_shown)) {
 			offer(&by_loss, i, row->lost);
 			offer(&by_worst, i, row->worst);
-		} else if (seeks_victim && is_present(choosing, row)) {
-			note_stranger(choosing, row);
 		}
 	}
+	if (seeks_victim && !roster->has_filtered)
+		choose_victim(choosing, is_shown);
 	list(choosing, choosing->target);
 	for (size_t i = 0; i < by_worst.count; i++)
 		list(choosing, by_worst.threads[i]);
@@ -155,6 +160,8 @@ static int by_loss(const void *left, const void *right)
 	const struct tg_result *a = *(const struct tg_result *const *)left;
 	const struct tg_result *b = *(const struct tg_result *const *)right;
 
+	if (a->is_launcher != b->is_launcher)
+		return a->is_launcher - b->is_launcher;
 	return TG_COMPARE(tg_result_sure_loss(b), tg_result_sure_loss(a)) ?: TG_COMPARE(a, b);
 }
 

@@ -52,7 +52,7 @@ struct candidate {
 	int64_t user, interruptions;
 };
 
-enum { RANKS = 10 };
+enum { RANKS = 11 };
 
 static void rank(const struct tg_choosing *choosing, const struct candidate *candidate,
 		 int32_t subject, int64_t *ranks)
@@ -63,6 +63,7 @@ static void rank(const struct tg_choosing *choosing, const struct candidate *can
 	*ranks++ = row->in_program;
 	*ranks++ = row->life.start <= bounds.end && row->life.end >= bounds.start;
 	*ranks++ = row->pid == subject;
+	*ranks++ = !row->is_filtered;
 	*ranks++ = row->is_cyclic ? row->worst : -1;
 	*ranks++ = !row->is_launcher;
 	/* Without edges, all time on the CPU passes for user time. */

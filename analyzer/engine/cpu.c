@@ -133,6 +133,8 @@ static void switch_tasks(struct tg_cpu *cpu, const struct tg_switch *change, int
 	if (change->prev_prio < tg_period(cpu)->prio)
 		tg_period(cpu)->prio = change->prev_prio;
 	leave_cpu(cpu, time, true);
+	if (change->next_pid == 0)
+		cpu->idled_at = time;
 	if (prev->thread.class == TG_COMM_MIGRATION)
 		see_off_migrants(cpu, !change->next_pid, (struct tg_span){ prev->since, time });
 	if (change->prev_state == 'X' && outgoing > 0) {

@@ -64,7 +64,7 @@ void tg_sched_out(struct tg_cpu *cpu, struct tg_task *task, const struct tg_swit
 		  int64_t time)
 {
 	task->state = TG_TASK_UNKNOWN;
-	if (task->thread.pid <= 0 || cpu->info.senders_only)
+	if (task->thread.pid <= 0 || cpu->info.senders_only || task->thread.is_filtered)
 		return;
 	if (change->prev_state == '?') {
 		tg_sched_vanish(cpu, task);
@@ -148,6 +148,12 @@ void tg_sched_in(struct tg_cpu *cpu, struct tg_task *task, int64_t time, bool by
 {
 	struct tg_engine *engine = cpu->engine;
 	struct tg_thread *thread = &task->thread;
+
+	/* On a CPU that shows nothing, it may have run. */
+	if (task->state == TG_TASK_RUNNABLE && task->queue && task->queue != cpu && task->is_placed &&
+	    (task->queue->info.senders_only || !task->queue->info.records))
+		tg_sched_lose(engine, task, task->queued_at);
+
 	bool was_preempted = task->state == TG_TASK_RUNNABLE && !tg_wakeup_waker(task);
 	bool was_woken = task->state == TG_TASK_RUNNABLE && !was_preempted;
 
@@ -201,6 +207,17 @@ static void assume_sleep(struct tg_cpu *cpu, struct tg_task *task, int64_t time)
 				  TG_STATE_SLEEPING, &cpu->info, { recording->start_ns, time } });
 }
 
+/* It is woken again, so it has run and slept unseen, and did not wait for all that time. */
+static void note_unseen_run(struct tg_engine *engine, struct tg_task *task)
+{
+	const struct tg_cpu *cpu = task->queue;
+
+	/* Once may be a buffer that starts later than the others. */
+	if (cpu && !cpu->info.senders_only && cpu->info.records && !engine->losses)
+		task->thread.is_filtered |= ++task->unseen_runs > 1;
+	tg_sched_lose(engine, task, task->queued_at);
+}
+
 void tg_sched_wake(struct tg_cpu *cpu, const struct tg_event *event, int64_t time)
 {
 	const struct tg_task_fields *fields = &event->task;
@@ -221,6 +238,13 @@ void tg_sched_wake(struct tg_cpu *cpu, const struct tg_event *event, int64_t tim
 			*tg_wakeup_early_waker(task) = waker_of(cpu, event);
 		task->woken_running_at = time;
 		tg_wait_wake(cpu, task, NULL, time);
+		return;
+	}
+	if (task->state == TG_TASK_RUNNABLE && task->is_woken && event->type == TG_EVENT_WAKING &&
+	    time - task->since > TG_EVENT_SILENCE)
+		note_unseen_run(engine, task);
+	if (task->thread.is_filtered) {
+		tg_sched_lose(engine, task, task->since);
 		return;
 	}
 	if (task->state == TG_TASK_RUNNABLE) {
@@ -271,6 +295,11 @@ void tg_sched_lose(struct tg_engine *engine, struct tg_task *task, int64_t time)
 void tg_sched_finish(struct tg_engine *engine, struct tg_task *task)
 {
 	const struct tg_cpu *cpu = task->queue ?: engine->cpus[task->thread.cpu + 1];
+
+	/* Its CPU has found nothing to run since, so it has been and gone unseen. */
+	if (task->queue && task->is_woken && cpu->idled_at - task->since > TG_MS && !task->is_throttled)
+		tg_sched_lose(engine, task, task->queued_at);
+
 	bool was_queued = task->queue;
 
 	dequeue(task, cpu->now);

@@ -91,6 +91,7 @@ struct tg_task {
 	uint64_t replayed; /* frames of the queue's history, by number */
 	int64_t queued_at, replayed_until;
 	bool is_woken, has_moved, may_sleep;
+	int unseen_runs;
 	bool is_placed; /* else the queue is only where it last ran */
 
 	/* Its levels from TG_ENTRY up, while it is off the CPU. */
@@ -151,6 +152,7 @@ struct tg_cpu {
 	bool presumed;
 	bool in_section; /* of an irqsoff or preemptoff trace */
 	int64_t gap_start;
+	int64_t idled_at; /* its last switch to the idle task */
 	struct tg_unmarked unmarked;
 
 	/* The last record that showed the kernel running. */

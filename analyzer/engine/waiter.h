@@ -6,6 +6,7 @@
 /* A lock in the kernel that the task has asked for. */
 struct tg_lock {
 	bool is_wanted, is_pi_futex, has_slept;
+	bool was_handed_over; /* while the task spun, and its chain is that of the owner then */
 	int32_t owner; /* or 0 */
 	uint32_t flags; /* enum tg_lock_flag */
 	uint64_t address;

@@ -51,7 +51,8 @@ static void begin_wait(struct tg_cpu *cpu, struct tg_task *task, char state, int
 	if (waiter->lock.is_wanted && !waiter->lock.has_slept)
 		sleep->start = waiter->lock.since;
 	waiter->lock.has_slept = true;
-	waiter->chain.count = 0;
+	if (state != 'R' || !waiter->lock.was_handed_over)
+		waiter->chain.count = 0;
 	if (call) {
 		sleep->call_kind = call->kind;
 		sleep->call = call->name;
@@ -105,9 +106,14 @@ void tg_wait_wake(struct tg_cpu *cpu, struct tg_task *task, const struct tg_send
 
 	/* The owner of a lock wakes even a waiter that spins. */
 	if (!waker) {
-		if (waiter && waiter->lock.is_wanted && !waiter->lock.owner && cpu->task != task &&
-		    tg_traits[tg_top(cpu)->type].context == TG_CONTEXT_TASK)
-			waiter->lock.owner = cpu->task->thread.pid;
+		const struct tg_actor *actor = &tg_wakeup_early_waker(task)->direct;
+
+		if (waiter && waiter->lock.is_wanted && !waiter->lock.was_handed_over &&
+		    cpu->task != task && actor->pid > 0 && actor->thread == cpu->task->thread.serial) {
+			waiter->lock.was_handed_over = true;
+			tg_chain_follow(&waiter->chain, actor, cpu->task,
+					(struct tg_span){ waiter->lock.since, time });
+		}
 		return;
 	}
 
@@ -303,7 +309,7 @@ static void end_spin(struct tg_cpu *cpu, struct tg_task *task, int64_t time)
 
 	begin_wait(cpu, task, 'R', time);
 	waiter->sleep.span.end = time;
-	if (owner) {
+	if (owner && !waiter->chain.count) {
 		struct tg_actor actor = { owner->thread.cpu, owner->thread.pid, owner->thread.comm,
 					  .thread = owner->thread.serial };
 
