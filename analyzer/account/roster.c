@@ -111,7 +111,8 @@ static void note_starved(struct tg_roster *roster, const struct tg_thread *threa
 	struct tg_task_share *least = roster->starved;
 
 	for (size_t i = 0; i < TG_STARVED_THREADS && least->thread != thread->serial; i++)
-		if (roster->starved[i].thread == thread->serial || roster->starved[i].total < least->total)
+		if (roster->starved[i].thread == thread->serial ||
+		    roster->starved[i].total < least->total)
 			least = &roster->starved[i];
 	if (wait > least->total)
 		*least = (struct tg_task_share){ thread->pid, thread->serial, .total = wait };

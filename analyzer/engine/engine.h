@@ -68,7 +68,8 @@ struct tg_thread {
 	struct tg_span records;
 	bool has_execed, has_exited;
 	bool is_runnable, is_woken; /* and has yet to run; valid from on_ending */
-	bool is_filtered; /* it runs unseen: it shows only where it meets the tasks that are traced */
+	bool is_filtered; /* it runs unseen: it shows only where it meets the tasks that are traced
+			   */
 	bool is_lost; /* it is among lost records, or on a CPU that was not traced */
 	/* A sink sets this to get the thread's obstacles, and the parts of its wake-ups. */
 	bool wants_obstacles;

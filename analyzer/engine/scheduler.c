@@ -150,8 +150,8 @@ void tg_sched_in(struct tg_cpu *cpu, struct tg_task *task, int64_t time, bool by
 	struct tg_thread *thread = &task->thread;
 
 	/* On a CPU that shows nothing, it may have run. */
-	if (task->state == TG_TASK_RUNNABLE && task->queue && task->queue != cpu && task->is_placed &&
-	    (task->queue->info.senders_only || !task->queue->info.records))
+	if (task->state == TG_TASK_RUNNABLE && task->queue && task->queue != cpu &&
+	    task->is_placed && (task->queue->info.senders_only || !task->queue->info.records))
 		tg_sched_lose(engine, task, task->queued_at);
 
 	bool was_preempted = task->state == TG_TASK_RUNNABLE && !tg_wakeup_waker(task);
@@ -297,7 +297,8 @@ void tg_sched_finish(struct tg_engine *engine, struct tg_task *task)
 	const struct tg_cpu *cpu = task->queue ?: engine->cpus[task->thread.cpu + 1];
 
 	/* Its CPU has found nothing to run since, so it has been and gone unseen. */
-	if (task->queue && task->is_woken && cpu->idled_at - task->since > TG_MS && !task->is_throttled)
+	if (task->queue && task->is_woken && cpu->idled_at - task->since > TG_MS &&
+	    !task->is_throttled)
 		tg_sched_lose(engine, task, task->queued_at);
 
 	bool was_queued = task->queue;

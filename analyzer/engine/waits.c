@@ -109,7 +109,8 @@ void tg_wait_wake(struct tg_cpu *cpu, struct tg_task *task, const struct tg_send
 		const struct tg_actor *actor = &tg_wakeup_early_waker(task)->direct;
 
 		if (waiter && waiter->lock.is_wanted && !waiter->lock.was_handed_over &&
-		    cpu->task != task && actor->pid > 0 && actor->thread == cpu->task->thread.serial) {
+		    cpu->task != task && actor->pid > 0 &&
+		    actor->thread == cpu->task->thread.serial) {
 			waiter->lock.was_handed_over = true;
 			tg_chain_follow(&waiter->chain, actor, cpu->task,
 					(struct tg_span){ waiter->lock.since, time });
@@ -299,6 +300,8 @@ void tg_wait_settle(struct tg_engine *engine, struct tg_task *task, int64_t time
 	if (!may_have_run(engine, task) &&
 	    (is_whole || (tg_wait_is_blocked(type) == TG_BLOCKED_YES && time > sleep->span.start)))
 		hand_out(engine, task, type, interval.name);
+	else
+		task->known_since = sleep->span.end;
 }
 
 /* It has the lock without having slept. */
