@@ -15,6 +15,7 @@ unit_tests = [
   'counting',
   'cure',
   'dat',
+  'delays',
   'detector',
   'ftrace',
   'kallsyms',
@@ -23,6 +24,7 @@ unit_tests = [
   'perf-stat',
   'perfdata',
   'processes',
+  'program',
   'recording',
   'sampler',
   'skid',
@@ -48,6 +50,7 @@ unit_support = static_library(
   'dat-builder.c',
   'main.c',
   'reading.c',
+  'script.c',
   dependencies: [check, internal],
 )
 
