@@ -64,7 +64,8 @@ static void rank(const struct tg_choosing *choosing, const struct candidate *can
 	*ranks++ = row->life.start <= bounds.end && row->life.end >= bounds.start;
 	*ranks++ = row->pid == subject;
 	*ranks++ = !row->is_filtered;
-	*ranks++ = row->is_cyclic ? row->worst : -1;
+	/* Its worst may be a sleep by choice, which its loss leaves out. */
+	*ranks++ = !row->is_cyclic ? -1 : row->worst < row->lost ? row->worst : row->lost;
 	*ranks++ = !row->is_launcher;
 	/* Without edges, all time on the CPU passes for user time. */
 	*ranks++ = candidate->has_edges ? candidate->user : 0;
