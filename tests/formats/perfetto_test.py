@@ -8,6 +8,9 @@ from typing import Any
 
 from harness import TESTDATA, Cpu, captures, hostile_trace, main, output, run
 
+# A state stays one slice with an NMI in it.
+AROUND_NMI = {"nmi-in-gap.txt": "user", "nmi-handlers.txt": "unknown"}
+
 
 def events_of(*words: object, trace: str = "") -> list[Any]:
     text = output("report", "--format=perfetto", *words, trace=trace)
@@ -27,7 +30,7 @@ class Perfetto(unittest.TestCase):
     def test_slices_nest_and_sum_to_the_report(self) -> None:
         for path in captures():
             report = json.loads(output("report", "--format=json", path))
-            if not any((report["time_ns"] or {}).values()):
+            if not report["time_ns"] or not any(report["time_ns"].values()):
                 continue
             with self.subTest(path=path.name):
                 slices = [event for event in events_of(path) if event["ph"] == "X"]
@@ -39,14 +42,10 @@ class Perfetto(unittest.TestCase):
                 for event in slices:
                     if event["cat"] == "state":
                         time[event["name"]] += int(event["dur"] * 1000)
-                    elif path.name == "nmi-in-gap.txt":  # A gap stays one slice.
-                        time.update(user=-event["args"]["own_ns"], kernel=event["args"]["own_ns"])
-                parts = Counter(report["time_ns"])
-                if path.parent.name == "team":
-                    # On its way to an idle CPU a thread is runnable, but no cause holds it up.
-                    for sums in time, parts:
-                        sums["preempted"] += sums.pop("unknown", 0)
-                self.assertEqual(+time, +parts)
+                    elif around := AROUND_NMI.get(path.name):
+                        time[around] -= event["args"]["own_ns"]
+                        time["kernel"] += event["args"]["own_ns"]
+                self.assertEqual(+time, +Counter(report["time_ns"]))
                 self.assertEqual(report["verdict"]["disturbed_ns"] or 0,
                                  sum(event["args"]["own_ns"] or 0 for event in slices
                                      if event.get("args", {}).get("interruption")))

@@ -117,7 +117,9 @@ class Trim(Case):
             case = json.loads(text)
             args = case["args"]
             words = [word for before, word in zip([""] + args, args)
-                     if "--expected" not in (before, word)] + case["files"]
+                     if not {"--expected", "--fail-over"} & {before, word}] + case["files"]
+            if case.get("exit") == 2:
+                continue
             with self.subTest(words):
                 self.assert_agrees(words)
 

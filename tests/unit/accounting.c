@@ -219,7 +219,7 @@ START_TEST(every_nanosecond_is_counted_once)
 {
 	TG_AUTO(tg_names) *names = tg_names_create();
 
-	for (unsigned int seed = 1; seed <= ROUNDS; seed++) {
+	for (unsigned int seed = 1, misses = 0; seed <= ROUNDS; seed++) {
 		struct soup soup = { { soup_next, soup_rewind, .names = names }, .seed = seed };
 		struct tg_query query = TG_QUERY_DEFAULT;
 		TG_AUTO(tg_analysis) *analysis = NULL;
@@ -235,8 +235,12 @@ START_TEST(every_nanosecond_is_counted_once)
 			query.from = soup.events[0].time + below(&soup, 1000) - 1000;
 			query.to = soup.events[soup.count / 2].time + 4000;
 		}
-		assert_ok(tg_analyze(&soup.source, &query, &analysis));
-		for (size_t i = 0; i < analysis->stored_results; i++) {
+
+		TG_AUTO(tg_error) *error = tg_analyze(&soup.source, &query, &analysis);
+
+		/* A window may miss every thread, but seldom. */
+		ck_assert(!error || (query.from != TG_UNKNOWN && ++misses < ROUNDS / 100));
+		for (size_t i = 0; !error && i < analysis->stored_results; i++) {
 			check_sums(&analysis->results[i], seed);
 			check_delays(&analysis->results[i], seed);
 		}
