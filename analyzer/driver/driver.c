@@ -167,7 +167,8 @@ static struct tg_error *check_windows(const struct driver *driver)
 		on_cpu = tg_engine_cpu(driver->reading.engine, account->last_cpu)->span;
 		records = on_cpu;
 		if (window.start == TG_UNKNOWN || records.start == TG_UNKNOWN || input->recording ||
-		    input->trim || account->cpu_count > 1)
+		    input->trim || account->cpu_count > 1 ||
+		    account->records.start == account->records.end)
 			records = window;
 		if (window.start <= window.end && window.start <= records.end &&
 		    window.end >= records.start)

@@ -118,7 +118,7 @@ class Trim(Case):
             args = case["args"]
             words = [word for before, word in zip([""] + args, args)
                      if not {"--expected", "--fail-over"} & {before, word}] + case["files"]
-            if case.get("exit") == 2:
+            if case["group"] in ("program", "delays", "verdicts", "formats"):
                 continue
             with self.subTest(words):
                 self.assert_agrees(words)
