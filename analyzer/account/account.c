@@ -139,7 +139,6 @@ void tg_account_interval(struct tg_account *account, const struct tg_thread_inte
 	} else {
 		/* The time comes with its obstacles. */
 		note_presence(account, interval->cpu->id, interval->span, false);
-		add_stretch(account, TG_STATE_PREEMPTED, interval->span);
 		if (tg_span_length(clip(account, interval->span)))
 			note_reach(account, clip(account, interval->span).end);
 	}
@@ -356,8 +355,10 @@ void tg_account_obstacle(struct tg_account *account, const struct tg_frame *fram
 
 	if (frame->is_folded)
 		return;
-	if (!frame->depth)
+	if (!frame->depth) {
+		add_stretch(account, TG_STATE_PREEMPTED, span);
 		settle(account, span.end);
+	}
 	account->result.time[TG_STATE_PREEMPTED] += own;
 	if (own)
 		note_reach(account, span.end);
