@@ -1,6 +1,9 @@
 /* Decides what of the engine's frames and intervals counts, and as whose time. */
 #include "analyzer/account/account.h"
 
+/* What a thread did within this long, and then replaced by another program, only launched that. */
+#define LONGEST_LAUNCH TG_SECOND
+
 struct tg_account *tg_account_create(const struct tg_terms *terms, const struct tg_scope *scope)
 {
 	struct tg_account *account = tg_alloc(1, sizeof(*account));
@@ -170,6 +173,10 @@ static void end_frame(struct tg_account *account, const struct tg_frame *frame, 
 		account->result.unnamed_visits += is_whole;
 		may_count &= is_whole || own;
 	}
+	if (frame->is_exec && is_within(account, span.end) &&
+	    (account->records.start == TG_UNKNOWN ||
+	     span.start - account->records.start < LONGEST_LAUNCH))
+		tg_enter_startup(account);
 	account->result.interrupts += frame->is_interrupt && is_within(account, span.start);
 	add_occurrence(account, frame, span, own, may_count);
 }

@@ -112,6 +112,8 @@ void tg_flush_stretch(struct tg_account *account);
 void tg_enter_gap(struct tg_account *account, int cpu, struct tg_span gap, struct tg_span whole);
 void tg_enter_occurrence(struct tg_account *account, const struct tg_frame *frame,
 			 struct tg_span span, int64_t duration, bool counted);
+/* Makes all so far part of start-up. */
+void tg_enter_startup(struct tg_account *account);
 /* Puts the lists of the longest in order, and completes them. */
 void tg_finish_entries(struct tg_account *account, const struct tg_roster *roster);
 

@@ -190,6 +190,18 @@ void tg_causes_add(struct tg_causes *causes, const struct tg_frame *frame, struc
 		count_occurrence(row, frame, span.start);
 }
 
+void tg_causes_to_startup(struct tg_causes *causes)
+{
+	for (struct tg_cause_row *row = causes->rows; row; row = row->hh.next) {
+		struct tg_cause *cause = &row->cause;
+
+		cause->startup_count = cause->count;
+		cause->startup_total = cause->total == TG_UNKNOWN ? 0 : cause->total;
+		cause->steady_max = TG_UNKNOWN;
+		cause->longest = (struct tg_span){};
+	}
+}
+
 static int by_identity(const void *left, const void *right)
 {
 	const struct tg_cause *a = left, *b = right;

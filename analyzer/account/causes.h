@@ -13,6 +13,8 @@ void tg_causes_deinit(struct tg_causes *causes);
 void tg_causes_add(struct tg_causes *causes, const struct tg_frame *frame, struct tg_span span,
 		   int64_t duration, bool counted);
 
+void tg_causes_to_startup(struct tg_causes *causes);
+
 /* Moves the rows out, most time first, with tasks under their last names. */
 struct tg_cause *tg_causes_finish(struct tg_causes *causes, const struct tg_roster *roster,
 				  size_t *count);

@@ -172,6 +172,24 @@ void tg_enter_occurrence(struct tg_account *account, const struct tg_frame *fram
 	}
 }
 
+void tg_enter_startup(struct tg_account *account)
+{
+	struct tg_result *result = &account->result;
+
+	result->startup_count = result->interruption_count;
+	result->startup_total = result->disturbed;
+	for (size_t i = 0; i < result->listed_interruptions; i++)
+		result->interruptions[i].in_startup = true;
+	for (size_t i = 0; i < result->wait_count; i++) {
+		result->waits[i].startup_count = result->waits[i].count;
+		result->waits[i].startup_total = result->waits[i].total;
+		result->waits[i].steady_max = TG_UNKNOWN;
+	}
+	tg_causes_to_startup(&account->causes);
+	if (account->wakeups)
+		tg_wakeup_sums_destroy(tg_take(account->wakeups));
+}
+
 void tg_finish_entries(struct tg_account *account, const struct tg_roster *roster)
 {
 	struct tg_result *result = &account->result;

@@ -104,6 +104,7 @@ struct tg_frame {
 	bool in_gap : 1; /* an NMI in user mode */
 	bool in_call : 1; /* within the thread's own syscall or fault */
 	bool in_startup : 1; /* within its execve or exit */
+	bool is_exec : 1; /* a syscall that has loaded another program */
 	bool is_interrupt : 1; /* a kernel entry that an interrupt began */
 	bool returns : 1; /* a kernel entry that ended in user mode */
 	bool is_unexplained : 1; /* there are no edges, so it may as well be user mode */

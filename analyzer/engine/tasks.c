@@ -160,6 +160,8 @@ static void exec_task(struct tg_cpu *cpu, struct tg_task *task, int64_t time)
 	    !recording->starts_midway && totals->exec_time == TG_UNKNOWN)
 		totals->exec_time = time;
 	task->thread.has_execed = task->is_in_exec = true;
+	if (task == cpu->task && tg_top_frame(cpu)->kind == TG_KIND_SYSCALL)
+		tg_top_frame(cpu)->is_exec = true;
 	/* Without these, nothing would show where start-up ends. */
 	task->is_starting = task == cpu->task && cpu->info.edges != TG_EDGES_NONE;
 }

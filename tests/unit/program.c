@@ -95,6 +95,21 @@ START_TEST(a_launcher_is_never_the_target_and_its_children_are_runs)
 }
 END_TEST
 
+START_TEST(what_precedes_the_exec_is_start_up)
+{
+	STUDY study = analyze(
+		GAP("loop-10 3", 0, 100) LOOP(110, SWITCH("taskset", 10, "R", "cron", 20))
+		ON("cron-20 3", 900, SWITCH("cron", 20, "S", "taskset", 10)) ENTER(910) EXIT(1000)
+		LOOP(1001, "sys_execve(filename: 0)") LOOP(1500, "sched_process_exec: filename=./loop pid=10 old_pid=10")
+		LOOP(1600, "sys_execve -> 0x0") ENTER(1610) EXIT(5000)
+		LOOP_IRQ(5001, "irq_handler_entry: irq=24 name=eth0")
+		LOOP_IRQ(5009, "irq_handler_exit: irq=24 ret=handled") ENTER(5010));
+
+	ck_assert_str_eq(study.result->lead.name->text, "eth0");
+	ck_assert_int_eq(study.result->startup_total, 790 * TG_US);
+}
+END_TEST
+
 START_TEST(the_target_ran_where_it_did_after_its_exec)
 {
 	STUDY study = analyze(
@@ -162,5 +177,5 @@ TG_SUITE(a_thread_is_followed_to_another_cpu, a_guest_is_user_time_and_a_halt_no
 	 a_name_of_a_task_is_no_sign_of_the_architecture, a_reused_pid_is_another_thread,
 	 a_namesake_is_no_part_of_the_program,
 	 a_launcher_is_never_the_target_and_its_children_are_runs,
-	 the_target_ran_where_it_did_after_its_exec, a_target_among_thousands_is_found,
-	 a_recording_is_read_once)
+	 what_precedes_the_exec_is_start_up, the_target_ran_where_it_did_after_its_exec,
+	 a_target_among_thousands_is_found, a_recording_is_read_once)
