@@ -4,3 +4,4 @@ test('golden', golden, args: tracegap, depends: pages, timeout: 300)
 run_target('update-golden', command: [golden, tracegap, '--update'], depends: pages)
 
 test('screen', find_program('screen'), args: tracegap, timeout: 300)
+test('manual', find_program('manual'), args: tracegap)
