@@ -270,7 +270,7 @@ struct tg_cpu_digest {
 	int64_t patience; /* a longer silence would end a frame; or 0 */
 };
 
-void tg_engine_digest(struct tg_engine *engine, int cpu, struct tg_cpu_digest *ret);
+void tg_engine_digest(struct tg_engine *engine, int id, struct tg_cpu_digest *ret);
 
 /* Rewrites a 32-bit program's syscall, just fed, as one by name: its number needs the execve. */
 void tg_engine_spell_syscall(struct tg_engine *engine, struct tg_event *event);
