@@ -3,6 +3,8 @@
  * to its times.
  *
  *	planted run FILE N	the Nth run, as counted in FILE, is slow
+ *	planted rouse FILE N	the Nth run writes a byte to the FIFO "alarm"
+ *	planted rival		spins for a second after a byte on stdin
  *	planted regions N	the Nth of a hundred regions is slow
  *	planted stack		slow if the stack is in the upper half of a page
  *	planted steady		never slow
@@ -37,6 +39,24 @@ static long count_run(const char *path)
 	return write(fd, "x", 1) == 1 ? lseek(fd, 0, SEEK_CUR) : 0;
 }
 
+static int rouse(long run, long number)
+{
+	if (run == number && write(open("alarm", O_WRONLY), "x", 1) != 1)
+		return 1;
+	spin(100 * MS);
+	return 0;
+}
+
+static int rival(void)
+{
+	char byte;
+
+	if (read(STDIN_FILENO, &byte, 1) != 1)
+		return 1;
+	spin(1000 * MS);
+	return 0;
+}
+
 static void *mark_regions(void *slow)
 {
 	spin(MS);
@@ -60,6 +80,10 @@ int main(int argc, char **argv)
 
 	if (argc == 4 && strcmp(argv[1], "run") == 0)
 		spin(count_run(argv[2]) == number ? 2000 * MS : 100 * MS);
+	else if (argc == 4 && strcmp(argv[1], "rouse") == 0)
+		return rouse(count_run(argv[2]), number);
+	else if (argc == 2 && strcmp(argv[1], "rival") == 0)
+		return rival();
 	else if (argc == 3 && strcmp(argv[1], "regions") == 0)
 		return pthread_create(&thread, NULL, mark_regions, &number) ||
 		       pthread_join(thread, NULL);

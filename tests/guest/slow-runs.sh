@@ -18,6 +18,10 @@ one_slow_run_among_six() {
 	tracegap compare --format json run.fastest.dat run.slowest.dat >compare.json
 	expect_json compare.json ".ledger_ns == $(jq .comparison.ledger_ns series.json) and
 		any(.counters[]; .name == \"page-faults\" and .a > 0)"
+
+	jq '(.times_ns, .own_ns, .cpu_ns)[] *= 100' series.json >slower.json
+	expect_status 1 tracegap compare --fail-over 5% --format json -o judged.json series.json slower.json
+	expect_json judged.json '.change | all(.time, .own, .cpu; .low > 0.05)'
 }
 check one_slow_run_among_six 6.12
 
@@ -91,3 +95,19 @@ a_run_is_timed_as_a_whole() {
 		(.comparison.next.command | contains("--no-aslr"))'
 }
 check a_run_is_timed_as_a_whole 6.12rt
+
+# The fifth run wakes a real-time task of another program, which takes its CPU for a second.
+hyperfine_has_one_slow_run() {
+	command -v hyperfine >/dev/null || skip 'needs hyperfine'
+	mkfifo alarm
+	cp "$(command -v planted)" rival
+	taskset -c 3 chrt -f 1 ./rival rival <>alarm &
+	tracegap record -c 3 --no-functions --format json --report report.json -- \
+		hyperfine -N --runs 8 --style none 'planted rouse count 5' 2>text
+	wait $!
+	cp tracegap.dat "$KEEP/hyperfine.dat"
+	expect_json report.json '(.runs | length) == 8 and (.run_summary.outliers[0] |
+		.number == 5 and .had[0].kind == "task" and .had[0].name == "rival")'
+	expect_text text 'task rival'
+}
+check hyperfine_has_one_slow_run 6.12
