@@ -315,6 +315,24 @@ static struct tg_error *find_file(struct trimming *trimming)
 	return trimming->text ? NULL : refuse(trimming);
 }
 
+/* The report on the trace tells of that thread too, and the file will not. */
+static void mention_worse_thread(const struct tg_analysis *analysis)
+{
+	const struct tg_result *target = analysis->results;
+
+	if (!analysis->thread_count || !analysis->knows_program ||
+	    analysis->choice <= TG_CHOSEN_BY_TRACE)
+		return;
+
+	const struct tg_result *worst = analysis->threads[0];
+	int64_t lost = tg_result_sure_loss(worst);
+
+	if (worst->pid != target->pid && lost / 2 > tg_result_sure_loss(target) &&
+	    lost > tg_span_length(target->window) / 100)
+		tg_warn("the file is about pid %d alone. Pid %d lost more; --pid %d trims for it",
+			target->pid, worst->pid, worst->pid);
+}
+
 static void trimming_deinit(struct trimming *trimming)
 {
 	free(trimming->text);
@@ -339,6 +357,7 @@ struct tg_error *tg_trim_command(const struct tg_trim_options *options)
 	if (trimming.left_out)
 		tg_warn("to fit %zuK (--max-size), left out %s", options->limit >> 10,
 			trimming.left_out);
+	mention_worse_thread(study->analysis);
 	if (options->path)
 		tg_warn("wrote %s (%zu bytes)", options->path, strlen(trimming.text));
 	return NULL;

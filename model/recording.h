@@ -175,6 +175,9 @@ struct tg_trim {
 	/* The target, and the others of its program that delayed or woke it. */
 	int32_t *program;
 	size_t program_count;
+	/* Of the tasks that delayed or woke it, those that had exited when the trace ended. */
+	int32_t *exited;
+	size_t exited_count;
 	int64_t lost_elsewhere;
 	int64_t whole_start, whole_end;
 	/* Inner function records are left out, except from whole_start up to whole_end. */
@@ -192,6 +195,13 @@ struct tg_trim {
 	char *edges;
 	int64_t begins, ends;
 };
+
+static inline bool tg_has_pid(const int32_t *pids, size_t count, int32_t pid)
+{
+	while (count && pids[count - 1] != pid)
+		count--;
+	return count;
+}
 
 void tg_trim_destroy(struct tg_trim *trim);
 char *tg_trim_encode(const struct tg_trim *trim);

@@ -94,12 +94,16 @@ void tg_shares_add(struct tg_task_share **shares, size_t *count, struct tg_task_
 
 void tg_shares_complete(struct tg_task_share *shares, size_t count, const struct tg_roster *roster)
 {
+	const struct tg_trim *trim = roster->input->trim;
+
 	for (size_t i = 0; i < count; i++) {
 		const struct tg_roster_row *row = &roster->rows[shares[i].thread];
 
 		shares[i].comm = row->comm ?: shares[i].comm;
 		shares[i].in_program = row->in_program;
-		shares[i].has_exited = row->has_exited;
+		shares[i].has_exited =
+			row->has_exited ||
+			(trim && tg_has_pid(trim->exited, trim->exited_count, row->pid));
 	}
 }
 

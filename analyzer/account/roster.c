@@ -38,11 +38,8 @@ static bool is_recorded(const struct tg_roster *roster, const struct tg_thread *
 	const struct tg_trim *trim = roster->input->trim;
 
 	/* A trimmed file lacks most forks, and has a list instead. */
-	for (size_t i = 0; trim && i < trim->program_count; i++)
-		if (trim->program[i] == thread->pid)
-			return true;
 	if (trim && trim->program_count)
-		return false;
+		return tg_has_pid(trim->program, trim->program_count, thread->pid);
 	if (roster->rows[thread->parent].in_program)
 		return true;
 	/* Once that thread has exited, its pid may be anyone's. */

@@ -248,10 +248,13 @@ static void on_wakeup(struct tg_sink *sink, struct tg_thread *thread,
 	widen(extent, &extent->window, span);
 	if (extent->followed_count)
 		widen(extent, &extent->followed->wanted, span);
-	add_range(extent, wakeup->cpu, span);
-	if (wakeup->due_by_timer && wakeup->waker.known)
+
+	int64_t start = span.start - tg_holdup_reach(&wakeup->holdup);
+
+	add_range(extent, wakeup->cpu, (struct tg_span){ start, span.end });
+	if (ended->by_timer && wakeup->waker.known)
 		add_range(extent, wakeup->waker.direct.cpu,
-			  (struct tg_span){ span.start, span.start + ended->timer_delay });
+			  (struct tg_span){ start, span.start + ended->timer_delay });
 }
 
 static void on_exit_thread(struct tg_sink *sink, struct tg_thread *thread)

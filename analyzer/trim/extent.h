@@ -62,3 +62,9 @@ void tg_extent_mark_sender(struct tg_extent *extent, const struct tg_frame *fram
 int tg_extent_find(const struct tg_extent *extent, enum tg_mark_type type, uint64_t key);
 int tg_extent_find_sender(const struct tg_extent *extent, int cpu, int64_t time);
 bool tg_extent_follows(const struct tg_extent *extent, int32_t pid, int64_t time);
+
+/* How long before its wake-up a holdup may have begun. */
+static inline int64_t tg_holdup_reach(const struct tg_holdup *holdup)
+{
+	return holdup->function ? 2 * holdup->duration : 0;
+}

@@ -580,45 +580,45 @@ static struct tg_error *read_source(struct tg_filter *filter, uint64_t *last)
 	return error;
 }
 
-static void list_members(struct tg_trim *trim, const struct tg_task_share *tasks, size_t count)
+static void note_tasks(struct tg_trim *trim, const struct tg_task_share *tasks, size_t count)
 {
 	for (const struct tg_task_share *task = tasks; task < tasks + count; task++) {
-		size_t at = 0;
-
-		while (at < trim->program_count && trim->program[at] != task->pid)
-			at++;
-		if (task->in_program && at == trim->program_count)
+		if (task->in_program && !tg_has_pid(trim->program, trim->program_count, task->pid))
 			*tg_append(trim->program, trim->program_count) = task->pid;
+		if (task->has_exited && !tg_has_pid(trim->exited, trim->exited_count, task->pid))
+			*tg_append(trim->exited, trim->exited_count) = task->pid;
 	}
 }
 
-static void list_program(struct tg_trim *trim, const struct tg_result *result)
+static void list_tasks(struct tg_trim *trim, const struct tg_result *result)
 {
 	const struct tg_wakeups *wakeups = &result->wakeups;
 
 	if (result->pid > 0)
 		*tg_append(trim->program, trim->program_count) = result->pid;
 	for (size_t i = 0; i < result->cause_count; i++)
-		list_members(trim, result->causes[i].tasks, result->causes[i].task_count);
+		note_tasks(trim, result->causes[i].tasks, result->causes[i].task_count);
 	for (size_t i = 0; i < wakeups->cause_count; i++)
-		list_members(trim, wakeups->causes[i].tasks, wakeups->causes[i].task_count);
+		note_tasks(trim, wakeups->causes[i].tasks, wakeups->causes[i].task_count);
 	for (size_t i = 0; i < result->wait_count; i++)
-		list_members(trim, result->waits[i].wakers, result->waits[i].waker_count);
+		note_tasks(trim, result->waits[i].wakers, result->waits[i].waker_count);
 }
 
 /* The longest interruption or, if the lead made wake-ups late, the longest of those. */
 static struct tg_span longest_delay(const struct tg_result *result)
 {
 	struct tg_span span = {};
+	int64_t earlier = 0;
 
-	if (result->lead.in_wakeups && result->wakeups.listed)
+	if (result->lead.in_wakeups && result->wakeups.listed) {
 		span = result->wakeups.longest->span;
-	else if (result->listed_interruptions)
+		earlier = tg_holdup_reach(&result->wakeups.longest->holdup);
+	} else if (result->listed_interruptions) {
 		span = result->interruptions->occurrence.span;
-	span.end++;
-	return span.start > result->window.start && span.end <= result->window.end ?
-		       span :
-		       (struct tg_span){};
+	}
+	if (span.start <= result->window.start || span.end >= result->window.end)
+		return (struct tg_span){};
+	return (struct tg_span){ span.start > earlier ? span.start - earlier : 0, span.end + 1 };
 }
 
 static bool has_open_end(const struct tg_query *query, const struct tg_input *input)
@@ -651,7 +651,7 @@ static void describe(struct tg_filter *filter)
 			filter->options.has_chains && (!input->trim || input->trim->has_chains),
 		.thinned = input->trim && input->trim->thinned,
 	};
-	list_program(&filter->trim, result);
+	list_tasks(&filter->trim, result);
 	if (!filter->trim.thinned)
 		filter->whole = longest_delay(result);
 }
@@ -697,6 +697,7 @@ void tg_filter_destroy(struct tg_filter *filter)
 	free(filter->threads);
 	free(filter->trim.cpus);
 	free(filter->trim.program);
+	free(filter->trim.exited);
 	free(filter);
 }
 

@@ -28,6 +28,9 @@ not, and says what differs.
 If options select a window that is too large, nothing is written, and the
 message gives the size that it needs.
 
+The file is about one thread. If another of the program lost clearly more,
+standard error gives its *--pid*.
+
 Each _FILE_ is as in *tracegap-report*(1).
 
 # OPTIONS

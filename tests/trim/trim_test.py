@@ -198,6 +198,11 @@ class Trim(Case):
         for source in (words, [self.small]):
             self.assertIn(text, " ".join(self.output("report", "-v", *source).decode().split()))
 
+    def test_a_thread_that_lost_more_is_named(self) -> None:
+        pollers = "team/6.12-pollers-3.txt.xz"
+        self.assertIn(b"--pid 176 trims for it", run("trim", pollers).stderr)
+        self.assertNotIn(b"trims for it", run("trim", "--pid=177", pollers).stderr)
+
     def test_own_child_stays_so(self) -> None:
         self.assert_both_say("own thread or child",
                              ["--from=150.047", "--to=150.268", "runs/hyperfine.dat.xz"], "97K")
