@@ -10,7 +10,7 @@ static const struct {
 	const char *key, *title;
 } measures[] = {
 	[TG_RUN_TIME] = { "time", "run time" },
-	[TG_RUN_OWN] = { "own", "less what others took" },
+	[TG_RUN_OWN] = { "own", "without others" },
 	[TG_RUN_CPU] = { "cpu", "on the CPU" },
 };
 
