@@ -70,6 +70,7 @@ struct tg_cpu_totals {
 
 /* What the watched threads have been through since the watch began. */
 struct tg_stall_totals {
+	int64_t incidents;
 	int64_t records, lost_records;
 	int64_t losses; /* also those of a size that nobody counted */
 	struct tg_buckets interruptions, wakeups;
@@ -79,7 +80,6 @@ struct tg_stall_totals {
 
 /* What has become of its incidents. */
 struct tg_incident_totals {
-	int64_t incidents;
 	int64_t skipped; /* in a storm: they got neither a line nor a file */
 	int64_t failed_saves, failed_hooks;
 };

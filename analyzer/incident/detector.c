@@ -506,5 +506,6 @@ const struct tg_stall_totals *tg_detector_totals(struct tg_detector *detector)
 {
 	detector->totals.records =
 		detector->earlier_records + tg_engine_totals(detector->engine)->records;
+	detector->totals.incidents = detector->overlaps.handed_out;
 	return &detector->totals;
 }

@@ -12,6 +12,7 @@ static void hand_out(struct tg_overlaps *overlaps, size_t count)
 	for (size_t i = 0; i < count; i++)
 		overlaps->on_incident(overlaps->context, &overlaps->pending[i]);
 	overlaps->last = overlaps->pending[count - 1].span;
+	overlaps->handed_out += (int64_t)count;
 	overlaps->count -= count;
 	memmove(overlaps->pending, overlaps->pending + count,
 		overlaps->count * sizeof(*overlaps->pending));

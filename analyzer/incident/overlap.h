@@ -14,6 +14,7 @@ struct tg_overlaps {
 	struct tg_incident *pending; /* in order of time, and apart */
 	size_t count;
 	struct tg_span last; /* of the last one handed out */
+	int64_t handed_out;
 };
 
 void tg_overlaps_add(struct tg_overlaps *overlaps, const struct tg_stall *stall);

@@ -184,13 +184,17 @@ static void tell_losses(struct tg_flight *flight)
 struct tg_error *tg_flight_step(struct tg_flight *flight)
 {
 	int64_t now = tg_now(), until = now - COMMIT_TIME;
+	struct tg_detector *detector = flight->monitor->detector;
+	int64_t incidents = tg_detector_totals(detector)->incidents;
 
 	if (!flight->clock)
 		start(flight);
 	tg_session_poll(flight->session);
 	if (until - flight->clock < SLICE - TG_DRAIN_INTERVAL && !flight->is_busy)
 		return NULL;
-	while (flight->clock < until && tg_now() - now < MAX_STEP) {
+	/* Reading on could push an incident out of the history before the caller has saved it. */
+	while (flight->clock < until && tg_now() - now < MAX_STEP &&
+	       tg_detector_totals(detector)->incidents == incidents) {
 		TG_TRY(read_slice(flight, until));
 		TG_TRY(tg_session_forget(flight->session, flight->history, flight->clock));
 		tg_monitor_settle(flight->monitor, flight->clock, overdue(flight));

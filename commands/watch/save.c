@@ -136,6 +136,8 @@ static _Noreturn void save(const struct tg_saver *saver, const struct tg_save_op
 
 	tg_hurry(false);
 	narrow(session, flight, options->before_ns, line);
+	if (tg_session_recording(session)->start_ns > line->incident->span.end)
+		_exit(STATUS_BASE | TG_SAVE_NO_FILE | print(line, options->json, saver->json));
 	if (saver->path) {
 		struct tg_error *error = save_file(session, &options->folder, saver->path);
 

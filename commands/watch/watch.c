@@ -1,5 +1,6 @@
 #include "commands/watch/watch.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
 #include <poll.h>
 #include <signal.h>
@@ -17,6 +18,7 @@
 #include "commands/writable.h"
 #include "core/escape.h"
 #include "reports/pages/incident.h"
+#include "reports/render/document.h"
 #include "reports/render/metrics.h"
 
 /* The trace does not show a region that has yet to end, and it may hold a stall that has. */
@@ -44,7 +46,6 @@ static void on_incident(void *context, const struct tg_incident *incident)
 {
 	struct watch *watch = context;
 
-	watch->totals.incidents++;
 	if (tg_queue_offer(&watch->queue, incident))
 		return;
 	watch->totals.skipped++;
@@ -308,6 +309,7 @@ static void say_how_it_ended(const struct watch *watch, const struct tg_run *run
 {
 	const struct tg_run_options *options = &watch->options->tracee.run;
 	const struct tg_incident_totals *totals = &watch->totals;
+	int64_t count = tg_detector_totals(tg_flight_detector(watch->flight))->incidents;
 	TG_FREE char *text = NULL;
 
 	if (run->target_ended && run->child)
@@ -316,8 +318,7 @@ static void say_how_it_ended(const struct watch *watch, const struct tg_run *run
 		tg_concat(&text, "process %d has ended; ", options->pid);
 	else if (run->target_ended)
 		tg_concat(&text, "the cgroup %s has no process left; ", options->cgroup);
-	tg_concat(&text, "saw %" PRId64 " incident%s", totals->incidents,
-		  totals->incidents == 1 ? "" : "s");
+	tg_concat(&text, "saw %" PRId64 " incident%s", count, tg_plural(count));
 	if (totals->skipped)
 		tg_concat(&text, ", of which %" PRId64 " were only counted", totals->skipped);
 	tg_warn("%s", text);
@@ -357,6 +358,9 @@ struct tg_error *tg_watch_command(struct tg_watch_options *options, int *status)
 	watch->options = options;
 	watch->queue.per_minute = options->per_minute;
 	tg_signals_hold();
+	/* Or the first file that we open would get the lines. */
+	if (fcntl(STDOUT_FILENO, F_GETFD) < 0)
+		return tg_error(TG_ERR_HOST, "standard output is closed");
 	if (folder->keep)
 		TG_TRY(tg_folder_open(folder));
 	else

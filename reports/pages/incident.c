@@ -89,7 +89,7 @@ static void say_lead(const struct tg_incident_line *line, char **text)
 	else if (target && target->verdict == TG_VERDICT_UNDISTURBED && !line->warning_count)
 		tg_concat(text, ": the kernel did not disturb it");
 	else
-		tg_concat(text, ": the trace shows no cause");
+		tg_concat(text, target ? ": the trace shows no cause" : ": not explained");
 }
 
 void tg_incident_write_words(const struct tg_incident_line *line, FILE *out)

@@ -89,7 +89,7 @@ void tg_render_metrics(const struct tg_metrics *metrics, FILE *out)
 		  "A longer stall is an incident; 0 if there is no limit.");
 	put_gauge(out, "lag_seconds", seconds(metrics->lag).text,
 		  "How far the reading of records is behind the kernel.");
-	put_counter(out, "incidents_total", incidents->incidents, "Incidents, saved or not.");
+	put_counter(out, "incidents_total", stalls->incidents, "Incidents, saved or not.");
 	put_counter(out, "skipped_incidents_total", incidents->skipped,
 		    "Incidents of a storm, which got no line and no file.");
 	put_counter(out, "failed_saves_total", incidents->failed_saves,

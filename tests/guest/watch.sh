@@ -147,6 +147,7 @@ mishaps() {
 
 	{ expect_status 125 tracegap watch -c 3 --gentle --over 10s --keep 0 2>text; } | true
 	expect_text text 'standard output is closed'
+	expect_status 125 tracegap watch -c 3 --over 10s >&-
 	tracefs_state | diff before -
 }
 check mishaps new

@@ -77,7 +77,6 @@ struct replay {
 	struct cpu cpus[CPUS];
 	int64_t cycles; /* of each CPU */
 	int64_t making_ns;
-	struct tg_incident_totals totals;
 };
 
 static int64_t cpu_time(void)
@@ -204,12 +203,11 @@ static struct tg_error *make_pages(void *context, size_t buffer, int64_t until_n
 	return NULL;
 }
 
-static void count_incident(void *replay, const struct tg_incident *incident)
+static void check_incident(void *context, const struct tg_incident *incident)
 {
 	if (strcmp(incident->longest.comm, "server") != 0 || incident->longest.cpu != 0)
 		errx(1, "an incident of %s on CPU %d", incident->longest.comm,
 		     incident->longest.cpu);
-	((struct replay *)replay)->totals.incidents++;
 }
 
 static void check(struct tg_error *error)
@@ -264,8 +262,7 @@ int main(int argc, char **argv)
 						      "ffffffff81000100 t tick_nohz_handler\n" };
 	const struct tg_live_buffers buffers = { &data, numbers, CPUS, make_pages, &replay };
 	const struct tg_detector_options options = { 45 * TG_MS, TG_TIMED_TRIGGERS,
-						     .on_incident = count_incident,
-						     .context = &replay };
+						     .on_incident = check_incident };
 	const struct tg_recording recording = { .arch = "x86_64",
 						.pid = -1,
 						.cpus = recorded,
@@ -279,15 +276,16 @@ int main(int argc, char **argv)
 	run(&replay, monitor, heap);
 
 	double seconds = (double)(cpu_time() - start - replay.making_ns) / TG_SECOND;
-	const struct tg_metrics metrics = { tg_detector_totals(monitor->detector), &replay.totals,
-					    true, time(NULL) * TG_SECOND, options.limit };
+	const struct tg_metrics metrics = { tg_detector_totals(monitor->detector),
+					    &(struct tg_incident_totals){}, true,
+					    time(NULL) * TG_SECOND, options.limit };
 
 	if (argv[2])
 		check(tg_write_file(argv[2], (struct tg_writer){ render, &metrics }));
 	getrusage(RUSAGE_SELF, &usage);
 	printf("{\"events\": %" PRId64 ", \"forks\": %" PRId64 ", \"incidents\": %" PRId64
 	       ", \"events_per_second\": %.0f, \"peak_kib\": %ld, \"heap_kib\": [%zu, %zu]}\n",
-	       metrics.stalls->records, replay.cycles * CPUS, replay.totals.incidents,
+	       metrics.stalls->records, replay.cycles * CPUS, metrics.stalls->incidents,
 	       (double)metrics.stalls->records / seconds, usage.ru_maxrss, heap[0] >> 10,
 	       heap[1] >> 10);
 	return 0;
