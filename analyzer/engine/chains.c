@@ -69,7 +69,7 @@ void tg_chain_follow(struct tg_chain *chain, const struct tg_actor *actor,
 	*step = (struct tg_step){ { *actor, .duration = TG_UNKNOWN }, wait };
 	if (actor->pid == TG_NO_PID)
 		step->link.doing = TG_DOING_INTERRUPT;
-	if (!task || task->state != TG_TASK_RUNNING)
+	if (!task || task->state != TG_TASK_RUNNING || !tg_cpu_has(task->on, TG_HAS_SWITCHES))
 		return;
 
 	describe_running(step, task);

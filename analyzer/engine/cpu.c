@@ -133,6 +133,9 @@ static void switch_tasks(struct tg_cpu *cpu, const struct tg_switch *change, int
 	if (change->prev_prio < tg_period(cpu)->prio)
 		tg_period(cpu)->prio = change->prev_prio;
 	leave_cpu(cpu, time, true);
+	if (cpu->info.records == 1 && cpu->history_count && !cpu->engine->losses &&
+	    !cpu->engine->input->recording)
+		tg_history_backdate(cpu);
 	if (change->next_pid == 0)
 		cpu->idled_at = time;
 	if (prev->thread.class == TG_COMM_MIGRATION)

@@ -18,6 +18,13 @@ static uint64_t oldest(const struct tg_cpu *cpu)
 	return cpu->history_count > KEPT_FRAMES ? cpu->history_count - KEPT_FRAMES : 0;
 }
 
+void tg_history_backdate(struct tg_cpu *cpu)
+{
+	struct tg_frame *period = &cpu->history[(cpu->history_count - 1) % KEPT_FRAMES];
+
+	period->begin = period->span.start = 0;
+}
+
 uint64_t tg_history_since(const struct tg_cpu *cpu, int64_t time)
 {
 	uint64_t number = cpu->history_count;
@@ -226,6 +233,11 @@ void tg_history_recall(struct tg_cpu *cpu, struct tg_task *task, struct tg_span 
 			frame.kind = TG_KIND_WAKEUP;
 			frame.name = cpu->engine->kind_names[TG_KIND_WAKEUP];
 		}
+		if (frame.depth == TG_ON_CPU && frame.pid)
+			frame.why = frame.prio < TG_FIRST_NORMAL_PRIO &&
+						    frame.prio <= task->thread.prio ?
+					    TG_WHY_PRIORITY :
+					    TG_WHY_UNKNOWN;
 		if (frame.depth > TG_ON_CPU || frame.thread != task->thread.serial)
 			tg_wakeup_add_obstacle(task, &frame);
 	}

@@ -140,7 +140,7 @@ static void enqueue_activity(struct tg_cpu *cpu, const struct tg_event *event, i
 	const struct tg_activity_fields *activity = &event->activity;
 
 	if (activity->type == TG_ACT_HRTIMER)
-		tg_wakeup_note_alarm(cpu, event);
+		tg_wakeup_note_alarm(cpu, event, time);
 	cpu->engine->has_calls |= activity->type == TG_ACT_CALL;
 	if (!tg_is_hardirq_entry(activity->type)) {
 		int where = activity->type == TG_ACT_SOFTIRQ ? cpu->info.id : activity->cpu;

@@ -97,7 +97,8 @@ struct tg_task {
 	/* Its levels from TG_ENTRY up, while it is off the CPU. */
 	struct tg_level *parked;
 	int parked_count, parked_room;
-	int64_t expires; /* of the timer that it has set to end its sleep, or 0 */
+	int64_t expires; /* of the timer that it has set to end its sleep, on our clock; or 0 */
+	int64_t losses_at_alarm;
 	uint64_t call_argument; /* the second of its syscall */
 
 	struct tg_waiter *waiter; /* waits.c */
@@ -204,6 +205,8 @@ struct tg_engine {
 	unsigned int task_limit; /* at which those that are out of sight are forgotten */
 	uint64_t frames;
 	int64_t losses;
+	int64_t last_tick,
+		tick_now; /* on our clock and on that of the timers; 0 before the first */
 	int64_t refills[TG_REFILLS]; /* when each last ran */
 
 	struct tg_queued *queued; /* what is queued and has not yet run */
@@ -304,6 +307,8 @@ void tg_sched_finish(struct tg_engine *engine, struct tg_task *task);
 
 /* history.c */
 void tg_history_add(struct tg_cpu *cpu, const struct tg_frame *frame);
+/* The task whose switch is the CPU's first record has run since before any task waited there. */
+void tg_history_backdate(struct tg_cpu *cpu);
 /* The number of the first frame that ended after time. */
 uint64_t tg_history_since(const struct tg_cpu *cpu, int64_t time);
 /* Hands out what had the queue's CPU from when the task was queued until time. */
@@ -336,7 +341,7 @@ void tg_wait_preempted(struct tg_task *task, struct tg_span span);
 /* wakeups.c */
 void tg_wakeup_note_timer(struct tg_cpu *cpu, const struct tg_event *event, int64_t expires,
 			  int64_t started, int64_t time);
-void tg_wakeup_note_alarm(struct tg_cpu *cpu, const struct tg_event *event);
+void tg_wakeup_note_alarm(struct tg_cpu *cpu, const struct tg_event *event, int64_t time);
 void tg_wakeup_note_silence(struct tg_cpu *cpu, const struct tg_name *function, bool irqs_off,
 			    struct tg_span span);
 void tg_wakeup_begin(struct tg_cpu *cpu, struct tg_task *task, const struct tg_sender *waker,

@@ -3,6 +3,8 @@
 
 /* Further parts are one, with no name. */
 #define MAX_PARTS 64
+/* The clock of a trace and that of the timers drift apart by a few microseconds in this time. */
+#define TICK_HOLDS_FOR TG_SECOND
 
 struct tg_waking {
 	bool is_pending; /* the task has been woken, and has yet to run */
@@ -117,6 +119,11 @@ void tg_wakeup_note_timer(struct tg_cpu *cpu, const struct tg_event *event, int6
 	if (now != cpu->timer_now)
 		cpu->timer_batch = time;
 	cpu->timer_now = now;
+	if (unit == TG_UNIT_NS && now > 0 &&
+	    tg_symbol_of(cpu->engine->symbols, event->activity.name).cause == cpu->engine->tick) {
+		cpu->engine->last_tick = cpu->timer_batch;
+		cpu->engine->tick_now = now;
+	}
 	if (now < 0 || expires < 0 || unit == TG_UNIT_TICKS)
 		return;
 
@@ -131,12 +138,33 @@ void tg_wakeup_note_timer(struct tg_cpu *cpu, const struct tg_event *event, int6
 	}
 }
 
-/* A recording is stamped by the clock that most timers run on, so it needs no expiry event. */
-void tg_wakeup_note_alarm(struct tg_cpu *cpu, const struct tg_event *event)
+/*
+ * For an expiry that the trace will not show. Most timers run on the tick's clock, by which a
+ * recording is stamped too. One on another clock comes to lie far outside its sleep.
+ */
+void tg_wakeup_note_alarm(struct tg_cpu *cpu, const struct tg_event *event, int64_t time)
 {
-	if (cpu->engine->input->recording && event->activity.name == cpu->engine->hrtimer_wakeup &&
-	    tg_top_frame(cpu)->kind == TG_KIND_SYSCALL)
-		cpu->task->expires = event->activity.timer_ns;
+	const struct tg_engine *engine = cpu->engine;
+	int64_t expires = event->activity.timer_ns;
+	struct tg_task *task = cpu->task;
+
+	if (event->activity.name != engine->hrtimer_wakeup || expires < 0 ||
+	    expires > TG_TIME_MAX || tg_top_frame(cpu)->kind != TG_KIND_SYSCALL)
+		return;
+	task->losses_at_alarm = engine->losses;
+	if (engine->input->recording)
+		task->expires = expires;
+	else if (engine->tick_now && time - engine->last_tick <= TICK_HOLDS_FOR)
+		task->expires = expires - engine->tick_now + engine->last_tick;
+	else
+		task->expires = 0;
+}
+
+/* Among lost records it may have woken in time, and set another timer. */
+static bool is_overdue(const struct tg_engine *engine, const struct tg_task *task, int64_t time)
+{
+	return task->state == TG_TASK_SLEEPING && task->expires > task->since &&
+	       task->expires <= time && task->losses_at_alarm == engine->losses;
 }
 
 void tg_wakeup_note_silence(struct tg_cpu *cpu, const struct tg_name *function, bool irqs_off,
@@ -231,8 +259,7 @@ void tg_wakeup_begin(struct tg_cpu *cpu, struct tg_task *task, const struct tg_s
 		if (!ended->is_overrun)
 			add_timer_delay(cpu, task, (struct tg_span){ expiry->due, expiry->fired },
 					expiry->delay);
-	} else if (task->state == TG_TASK_SLEEPING && task->expires > task->since &&
-		   task->expires <= time && waker->direct.pid == TG_NO_PID) {
+	} else if (is_overdue(cpu->engine, task, time) && waker->direct.pid == TG_NO_PID) {
 		add_unseen_delay(cpu, task, time);
 	} else if (ended->by_timer && cpu->holdup.irqs_off &&
 		   time - cpu->holdup_end <= TG_EVENT_SILENCE) {
@@ -290,8 +317,14 @@ static void arrive(struct tg_cpu *cpu, struct tg_task *task, int64_t time)
 
 void tg_wakeup_switch_in(struct tg_cpu *cpu, struct tg_task *task, bool was_woken, int64_t time)
 {
-	if (!was_woken)
+	if (is_overdue(cpu->engine, task, time)) {
+		start(task, task->expires)->is_pending = true;
+		add_timer_delay(cpu, task, (struct tg_span){ task->expires, task->expires }, 0);
+		if (task->thread.wants_obstacles)
+			tg_history_recall(cpu, task, (struct tg_span){ task->expires, time });
+	} else if (!was_woken) {
 		start(task, time)->ended.wakeup.is_partial = true;
+	}
 	arrive(cpu, task, time);
 	cpu->is_switching =
 		!task->is_new && !task->is_starting && !task->is_exiting && !cpu->info.senders_only;

@@ -90,6 +90,33 @@ START_TEST(a_wakeup_runs_from_the_expiry_on_any_clock)
 }
 END_TEST
 
+START_TEST(a_tick_relates_the_clocks_where_no_expiry_is_traced)
+{
+#define UNSEEN(loss) \
+	LOOP_IRQ(0, "hrtimer_expire_entry: hrtimer=00000000000000b1 function=tick_nohz_handler now=7000000000") \
+	LOOP_IRQ(2, "hrtimer_expire_exit: hrtimer=00000000000000b1") \
+	LOOP(10, "sys_clock_nanosleep(which_clock: 1)") ARM(12, 7001000000) \
+	ON("loop-10 3", 20, PASS("loop", 10, 49, "S", "hog", 20, 9)) loss \
+	ON("hog-20 3", 2000, PASS("hog", 20, 9, "S", "loop", 10, 49)) LOOP(2005, "sys_clock_nanosleep -> 0x0")
+
+	STUDY whole = analyze_loop(UNSEEN());
+	STUDY lossy = analyze_loop(UNSEEN("CPU:3 [LOST 9 EVENTS]\n"));
+
+	assert_parts(&whole, "task hog 1000, switch switch 5");
+	ck_assert_int_eq(lossy.result->wakeups.late, 0);
+}
+END_TEST
+
+START_TEST(a_cpus_first_switch_says_who_was_in_the_way)
+{
+	STUDY study = analyze_loop(
+		ON("waker-30 1", 1000, WAKE("loop", 10, 49, 3))
+		ON("hog-20 3", 4000, PASS("hog", 20, 9, "S", "loop", 10, 49)));
+
+	assert_parts(&study, "task hog 3000");
+}
+END_TEST
+
 START_TEST(a_deadline_that_had_passed_is_an_overrun)
 {
 	STUDY study = analyze_loop(
@@ -122,6 +149,7 @@ END_TEST
 #define CHAIN(middle) \
 	ON("holder-20 1", 0, "sys_read(fd: 3)") \
 	ON("holder-20 1", 5, PASS("holder", 20, 120, "S", "swapper/1", 0, 120)) \
+	ON("<idle>-0 2", 5, PASS("swapper/2", 0, 120, "R", "feeder", 30, 120)) \
 	ON("feeder-30 2", 6, "sys_getpid()") ON("feeder-30 2", 7, "sys_getpid -> 0x1") \
 	FUTEX("loop-10 3", 990) LOOP_SLEEPS(1000, "S") middle \
 	ON("feeder-30 2", 4990, "sys_write(fd: 4)") ON("feeder-30 2", 5000, WAKE("holder", 20, 120, 1)) \
@@ -244,6 +272,8 @@ START_TEST(percentiles_are_within_two_percent)
 END_TEST
 
 TG_SUITE(a_wakeup_runs_from_the_expiry_on_any_clock, a_deadline_that_had_passed_is_an_overrun,
+	 a_tick_relates_the_clocks_where_no_expiry_is_traced,
+	 a_cpus_first_switch_says_who_was_in_the_way,
 	 only_evidence_tells_why_a_normal_task_ran_instead,
 	 each_link_of_a_chain_is_clipped_to_the_wait, lost_records_end_a_chain,
 	 lost_records_invent_no_wait, a_preempted_holder_is_an_inversion,

@@ -19,7 +19,7 @@ static void assert_threads(const struct study *study, const char *expected)
 /* clang-format off */
 SCENARIO(a_thread_is_followed_to_another_cpu,
 	"disturbed: user 5000 kernel 20 preempted 20; other - 1x20; wakeup wakeup 1x10; task migration/3 1x10",
-	ON("<idle>-0 2", 0, "cpu_idle: state=1 cpu_id=2") ENTER(0) EXIT(1000)
+	ENTER(0) EXIT(1000)
 	LOOP(1010, SWITCH("loop", 10, "R+", "migration/3", 30))
 	ON("migration/3-30 3", 1020, "sched_migrate_task: comm=loop pid=10 prio=120 orig_cpu=3 dest_cpu=2")
 	ON("migration/3-30 3", 1020, SWITCH("migration/3", 30, "S", "swapper/3", 0))
