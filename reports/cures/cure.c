@@ -106,7 +106,9 @@ static unsigned int find_circumstances(const struct scene *scene)
 		found |= TG_IF_UNPINNED;
 	if (result->functions && !result->has_irq_events)
 		found |= TG_IF_ONLY_FUNCTIONS;
-	if (has_cause(result, TG_KIND_TASK, "*") || has_cause(result, TG_KIND_WORK, "*"))
+	/* Asked for each of many causes, this would take quadratic time. */
+	if (scene->cause->kind == TG_KIND_TICK &&
+	    (has_cause(result, TG_KIND_TASK, "*") || has_cause(result, TG_KIND_WORK, "*")))
 		found |= TG_IF_SHARED;
 	if (scene->cause->in_program)
 		found |= TG_IF_KIN;

@@ -15,7 +15,7 @@ enum tg_circumstance {
 	TG_IF_TICKLESS = 1 << 0, /* the CPU is in nohz_full */
 	TG_IF_TICKING = 1 << 1, /* it is known not to be */
 	TG_IF_BOOT_CPU = 1 << 2,
-	TG_IF_SHARED = 1 << 3, /* another task ran on the CPU */
+	TG_IF_SHARED = 1 << 3, /* of the tick: another task ran on the CPU */
 	TG_IF_KIN = 1 << 4, /* the task is the program's own */
 	TG_IF_UNPINNED = 1 << 5, /* the target ran on several CPUs */
 	TG_IF_ONLY_FUNCTIONS = 1 << 6, /* no event names an interrupt's handler */
