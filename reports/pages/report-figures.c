@@ -72,7 +72,7 @@ bool tg_is_mostly_unknown(const struct tg_result *result)
 
 bool tg_has_tolerated_wakeup(const struct tg_result *result)
 {
-	return !result->wakeups.late && result->wakeups.max > TG_LATE_NS;
+	return result->timed && !result->wakeups.late && result->wakeups.max > TG_LATE_NS;
 }
 
 enum tg_size tg_report_size(const struct tg_report *report, const struct tg_result *thread)

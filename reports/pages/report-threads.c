@@ -25,7 +25,7 @@ static bool has_suffered(const struct tg_report *report, const struct tg_result 
 	return is_significant(thread) && (report->analysis->knows_program || !thread->lead.wait);
 }
 
-/* A launcher outlives each run, and so collects more of the same noise. */
+/* A thread that outlives another collects more of the same noise. */
 static int64_t loss_within(const struct tg_result *thread, int64_t length)
 {
 	int64_t lost = tg_result_sure_loss(thread);
@@ -44,11 +44,15 @@ const struct tg_result *tg_report_worse_thread(const struct tg_report *report)
 	for (size_t i = 0; own->lost != TG_UNKNOWN && i < analysis->thread_count; i++) {
 		const struct tg_result *thread = analysis->threads[i];
 		int64_t lost = loss_within(thread, length);
+		/* A short-lived helper loses a large share at no cost, and some stranger always
+		 * does. */
+		int64_t least = analysis->knows_program || thread->comm == own->comm ?
+					length / 100 :
+					length / 20;
 
-		/* A helper that lives for a moment loses a large share, and costs nothing. */
-		if (thread->pid != own->pid && has_thread(report, thread) &&
+		if (thread->pid != own->pid && !thread->is_launcher && has_thread(report, thread) &&
 		    has_suffered(report, thread) && lost / 2 > tg_result_sure_loss(own) &&
-		    lost >= length / 100)
+		    lost >= least)
 			return thread;
 	}
 	return NULL;

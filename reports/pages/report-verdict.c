@@ -223,8 +223,7 @@ static bool has_blind_spot(const struct tg_result *result)
 static void say_loss(const struct tg_report *report, char **text)
 {
 	const struct tg_result *result = report->result;
-	int64_t lost =
-		tg_lead_is_doubtful(&result->lead) ? result->lost : tg_result_sure_loss(result);
+	int64_t lost = tg_result_sure_loss(result);
 	TG_FREE char *lead = tg_lead_object(report->input, result);
 
 	tg_concat(text, " lost %s", at_least(result));
@@ -323,7 +322,7 @@ static void say_disturbed(const struct tg_report *report, char **text)
 		tg_concat(text, " was disturbed: ");
 		say_interruptions(report, text);
 	} else if (tg_report_size(report, result) == TG_SIZE_SIGNIFICANT ||
-		   tg_is_own_call(result->lead.kind) ||
+		   tg_is_own_call(result->lead.kind) || tg_lead_is_doubtful(&result->lead) ||
 		   (result->lead.kind == TG_KIND_HIDDEN && tg_is_mostly_unknown(result))) {
 		say_lead(report, text);
 	} else if (tg_is_mostly_unknown(result)) {
@@ -362,7 +361,7 @@ static void say_others(const struct tg_report *report, char **text)
 			  worse->pid);
 	} else if (victim->pid && !report->options->by_cpu &&
 		   tg_report_size(report, report->result) != TG_SIZE_SIGNIFICANT) {
-		tg_concat(text, " But %s lost %s; --pid %d reports on it.",
+		tg_concat(text, " But %s waited %s for a CPU; --pid %d reports on it.",
 			  victim->comm ? victim->comm->text : "another task",
 			  tg_amount(report->input, victim->total).text, victim->pid);
 	}

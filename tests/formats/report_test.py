@@ -100,6 +100,13 @@ class Words(unittest.TestCase):
         self.assertTrue(data(POLLERS)["program_known"])
         self.assertNotIn("All user tasks", text("-v", POLLERS))
 
+    def test_a_stranger_comes_first_only_for_a_large_loss(self) -> None:
+        ours, theirs = Cpu(2), Cpu(3, "sh")
+        for length, first in (2000, "bench"), (20_000, "sh"):
+            trace = merged(ours.start() + ours.end(100_000),
+                           theirs.start() + theirs.irq(10, length, "eth0") + theirs.end(50_000))
+            self.assertEqual(text("-", trace=trace).split()[0], first)
+
     def test_an_idle_thread_of_a_pool_is_no_victim(self) -> None:
         self.assertRegex(text("-", trace=pool()), r"^boss .* was undisturbed: [^.]*\.\d+ ms\. Its")
         self.assertNotIn("idler", text("-", trace=pool()))
@@ -124,6 +131,7 @@ class Words(unittest.TestCase):
         said = text("--fail-over=10ms", THREADS / "long-wakeup.txt")
         self.assertIn("woke up to 5.003 ms late, which the limit of 10.000 ms allows", said)
         self.assertNotRegex(said, "undisturbed|CPU itself")
+        self.assertNotIn("limit", text(TESTDATA / "captures/6.12-events-tscclock.txt"))
 
     def test_a_lead_without_a_cure_gives_way_to_that_of_the_worst_wakeup(self) -> None:
         self.assertRegex(text(TESTDATA / "field/rt-preempt-off.dat.xz"),
