@@ -1,5 +1,7 @@
 #include "analyzer/account/accounts.h"
 
+#include <sys/param.h>
+
 #include "core/hash.h"
 
 /* With more than this, and two for each CPU, those of the least eventful dead threads go. */
@@ -90,7 +92,7 @@ static int by_weight(const struct subject *a, const struct subject *b)
 static int64_t weigh(const struct tg_roster_row *row, enum merit merit)
 {
 	if (merit == MERIT_CYCLIC)
-		return row->is_cyclic ? row->worst : 0;
+		return row->is_cyclic ? MIN(row->worst, row->lost) : 0;
 	return merit == MERIT_USER ? row->user : merit == MERIT_LOST ? row->lost : row->worst;
 }
 
