@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fnmatch.h>
 #include <inttypes.h>
+#include <mntent.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/mount.h>
@@ -13,9 +14,23 @@ enum { REMOVAL_TRIES = 100, REMOVAL_PAUSE_US = 30000 };
 /* Like the directory that libtracefs is told of, it belongs to the process. */
 static bool mounted_privately;
 
+/* libtracefs takes a debugfs for a yes, and then mounts tracefs for good at its first use. */
+static bool is_mounted(void)
+{
+	FILE *mounts = mounted_privately ? NULL : setmntent("/proc/mounts", "re");
+	const struct mntent *entry = NULL;
+
+	if (!mounts)
+		return mounted_privately;
+	while ((entry = getmntent(mounts)) && strcmp(entry->mnt_type, "tracefs") != 0)
+		;
+	endmntent(mounts);
+	return entry != NULL;
+}
+
 void tg_tracefs_mount(void)
 {
-	if (mounted_privately || tracefs_tracing_dir_is_mounted(false, NULL) == 1)
+	if (is_mounted())
 		return;
 
 	/* A mount that is never attached has no place in any namespace, and goes with its file. */
@@ -66,7 +81,7 @@ static int remove_if_abandoned(const char *name, void *instances)
 struct tg_error *tg_tracefs_check(void)
 {
 	/* Most calls of libtracefs would mount it, and leave it so. */
-	if (!mounted_privately && tracefs_tracing_dir_is_mounted(false, NULL) != 1)
+	if (!is_mounted())
 		return tg_error(
 			TG_ERR_HOST,
 			"tracefs is not mounted%s\n"
