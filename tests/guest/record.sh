@@ -163,17 +163,17 @@ stop_over_sees_the_last_moment() {
 }
 check stop_over_sees_the_last_moment 6.12rt
 
-# 500000 syscalls make over 50 MB of records. An emulated recorder takes so long to catch up with
-# them that this runs only when it is named.
+# The syscalls make 5 MB of records, of which the last are still whole when the stall comes.
 flight_recorder_forgets() {
-	tracegap record -c 3 --no-functions --buffer-size 64M --stop-over 300ms --format json \
-		--report all.json -- bash -c 'subject storm 500000; sleep 25' 2>text
-	expect_text text 'saw no interruption over'
-	(($(stat -c %s tracegap.dat) < 48 << 20))
-	expect_json all.json '.target.comm == "subject" and
-		any(.causes[]; .name == "getppid" and .count > 100000 and .count < 500000)'
+	local kept
+	cp "$(type -P subject)" intruder
+	tracegap watch -c 3 --no-senders --over 400ms --only preemption --history 2M --before 60s \
+		--format json -- bash -c 'subject storm 50000; subject quiet 1200 &
+		chrt -f 10 ./intruder quiet 600; wait' | grep '^{' >lines
+	kept=$(trace-cmd report "$(jq -rs '.[0].file' lines)" | grep -c 'sys_enter: *NR 110 ')
+	((kept > 5000 && kept < 40000)) || fail "$kept syscalls are in the file"
 }
-check flight_recorder_forgets
+check flight_recorder_forgets 6.1
 
 program_leaves_the_traced_cpu() {
 	tracegap record -c 3 --no-functions --user nobody --format json --report away.json -- \
