@@ -2,10 +2,12 @@
 # that names the guests on which it runs by default:
 #
 #	exit_status() { expect_status 7 tracegap record -c 3 -- bash -c 'exit 7'; }
-#	check exit_status 6.1 6.12 6.12rt new 6.12/untuned
+#	check exit_status 6.12 6.12/untuned + 6.1 6.12rt new
 #
-# A guest is a kernel on which CPU 3 is isolated and tickless; with /pair CPUs 2 and 3 are, and with
-# /untuned none is. meson.build lists those that are booted. A check gets one try.
+# A guest is a kernel on which CPU 3 is isolated and tickless; with /pair CPUs 2 and 3 are, with
+# /tickless CPU 2 is only tickless, and with /untuned none is either. meson.build lists those that
+# the tests boot. The guests after a + count only with GUEST_THOROUGH set, as in
+# scripts/check-release, which boots them all. A check gets one try.
 #
 # It runs as root under `set -e -o pipefail`, in an empty folder, with tracegap and the programs of
 # meson.build on its PATH, and puts back any setting that it changes.
@@ -40,6 +42,19 @@ expect_json() {
 	jq -e "$2" "$1" >/dev/null && return
 	brief=$(jq -c 'del(.. | (.cure, .sites, .longest, .stack, .regions)?)' "$1")
 	fail "not true of $1: $2"$'\n'"${brief:0:4000}"
+}
+
+# expect_lead NAME: all.json blames that, or else the emulator, which on a busy machine can stop a
+# guest's CPU for longer than any planted delay.
+expect_lead() {
+	expect_json all.json ".lead | .name == \"$1\" or IN(.kind; \"timer-delay\", \"wakeup\", \"switch\")"
+}
+
+# expect_chain WAIT COMM...: it blames that wait, whose chain begins with those tasks.
+expect_chain() {
+	expect_lead "$1"
+	expect_json all.json ".waits[0] | .name == \"$1\" and
+		([.chain[].comm] | join(\" \") | startswith(\"${*:2}\"))"
 }
 
 # wait_for COMMAND...: until it succeeds.
