@@ -15,13 +15,14 @@ foreach name : guest_programs
     name + '.c',
     dependencies: dependency('threads'),
     include_directories: '../../include',
+    c_args: '-fno-omit-frame-pointer',
     link_args: '-static',
     override_options: ['b_sanitize=none', 'optimization=2', 'debug=true'],
     build_by_default: false,
   )
 endforeach
 
-foreach guest : ['6.1', '6.12', '6.12/untuned', '6.12rt', 'new']
+foreach guest : ['6.1', '6.12', '6.12/pair', '6.12/untuned', '6.12rt', 'new']
   test(
     'linux-' + guest.replace('/', '-'),
     find_program('run'),
