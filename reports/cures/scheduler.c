@@ -56,8 +56,8 @@ static const struct tg_cure_rule rules[] = {
 		.kinds = TG_KIND_BIT(THROTTLE) | TG_KIND_BIT(TASK) | TG_KIND_BIT(WORK),
 		.whys = TG_WHY_BIT(LIMIT_OR_SERVER),
 		.explanation = "A normal task ran ahead of a real-time one. That is RT throttling "
-			       "or, from Linux 6.12, the fair server. The trace shows neither "
-			       "their timers nor the kernel's version, so it cannot tell which.",
+			       "or, from Linux 6.12, the fair server. The trace lacks their "
+			       "timers, which may fire on another CPU, so it cannot tell which.",
 	},
 	{
 		.id = "rt-throttling",

@@ -1,9 +1,11 @@
 # shellcheck shell=bash
 # Provokes a noise, applies the cure in the words that the report printed, and sees the noise go.
 
+flags=(--no-senders)
+
 # observe COMMAND...: records it into report.json.
 observe() {
-	tracegap record -c 3 --no-functions --no-senders --format json --report report.json \
+	tracegap record -c 3 --no-functions "${flags[@]}" --format json --report report.json \
 		-- "$@" &>record.log || fail "$(<record.log)"
 }
 
@@ -97,18 +99,15 @@ rt_throttling() {
 check rt_throttling 6.1
 
 displaced_by_fair_server() {
-	local runtime=/sys/kernel/debug/sched/fair_server/cpu3/runtime
-	mount -t debugfs none /sys/kernel/debug
-	# shellcheck disable=SC2064 # The value of now is the one to put back.
-	trap "echo $(<$runtime) >$runtime; sysctl kernel.sched_rt_runtime_us=950000
-		umount /sys/kernel/debug" EXIT
+	# The timer that tells it from RT throttling fires on another CPU.
+	local flags=()
 	cp "$(command -v subject)" hog
 	taskset -c 3 ./hog quiet 70000 &
 	wait_for pgrep -x hog
 	observe chrt -f 1 subject quiet 2200
 	apply_cure fair-server '^hog$'
 	observe chrt -f 1 subject quiet 2200
-	expect_json report.json '.time_ns.user > 0 and all(.causes[]; .cure.id != "fair-server")'
+	expect_gone '^hog$'
 }
 check displaced_by_fair_server 6.12
 

@@ -27,6 +27,12 @@ remember() {
 	trap 'tracegap tune --undo >/dev/null' EXIT
 }
 
+remember_with_debugfs() {
+	mount -t debugfs none /sys/kernel/debug
+	remember
+	trap 'tracegap tune --undo >/dev/null; umount /sys/kernel/debug' EXIT
+}
+
 expect_as_before() {
 	snapshot >now
 	diff before now || fail "the machine is not as it was $1"
@@ -77,6 +83,10 @@ proof() {
 	expect_step watchdog '.status == "skipped" and .risk != null'
 	expect_as_before "after the proof"
 	pkill -STOP -x hog
+
+	tracegap tune -c 3 --repeat 2 -- subject quiet 20 >"$KEEP/proof.txt"
+	expect_text "$KEEP/proof.txt" "medians of 2 runs"
+	expect_text "$KEEP/proof.txt" "only a reboot cures it"
 
 	# It fails only once it is tuned.
 	expect_status 7 tracegap tune -c 3 -- sh -c '[ ! -e ran ] || exit 7; : >ran'
@@ -164,7 +174,6 @@ killed_at_each_step() {
 		kill_at "$syscall" "$count" "$file" -c 3 --apply --risky
 		tune --undo
 		expect_as_before "after SIGKILL at $point"
-		echo "$SECONDS $point"
 	done
 	kill_at sched_setaffinity 9 '' -c 3 --apply --no-partition
 	tune -c 3 --apply --risky
@@ -194,9 +203,7 @@ program_stays_and_reused_pid() {
 check program_stays_and_reused_pid 6.12/untuned
 
 beside_a_starved_cpu() {
-	mount -t debugfs none /sys/kernel/debug
-	remember
-	trap 'tracegap tune --undo >/dev/null; umount /sys/kernel/debug' EXIT
+	remember_with_debugfs
 	tune -c 3 --apply --risky --only fair-server,rt-throttling
 	taskset -c 3 chrt -f 1 subject quiet 70000 &
 	wait_for pgrep -x subject
@@ -212,7 +219,7 @@ check beside_a_starved_cpu 6.12/untuned
 # The journal of tune can undo doctor's commands, if they make the same changes.
 doctor_commands_run_as_pasted() {
 	idler 0-3
-	remember
+	remember_with_debugfs
 	tune -c 3 --apply --risky --no-partition
 	cp /run/tracegap-tune.journal journal
 	tune --undo
