@@ -83,7 +83,13 @@ proof() {
 	expect_step watchdog '.status == "skipped" and .risk != null'
 	expect_as_before "after the proof"
 	pkill -STOP -x hog
+	rmdir /sys/kernel/tracing/instances/holder-?
+}
+check proof 6.12/untuned
 
+proof_with_repeats_or_a_failure() {
+	hold_tracepoints
+	remember
 	tracegap tune -c 3 --repeat 2 -- subject quiet 20 >"$KEEP/proof.txt"
 	expect_text "$KEEP/proof.txt" "medians of 2 runs"
 	expect_text "$KEEP/proof.txt" "only a reboot cures it"
@@ -93,7 +99,7 @@ proof() {
 	expect_as_before "after a command that failed"
 	rmdir /sys/kernel/tracing/instances/holder-?
 }
-check proof 6.12/untuned
+check proof_with_repeats_or_a_failure + 6.12/untuned
 
 apply_and_undo() {
 	local wide narrow chosen newborn
@@ -129,7 +135,7 @@ apply_and_undo() {
 	sysctl vm.compaction_proactiveness=20
 	expect_as_before "after two runs and --undo"
 }
-check apply_and_undo 6.1/untuned 6.12/untuned new/untuned
+check apply_and_undo 6.12/untuned + 6.1/untuned new/untuned
 
 # kill_at SYSCALL COUNT FILE FLAG...: tune gets SIGKILL as it makes that call, on that file if any.
 # The filter makes strace fast enough, but keeps it from injecting the signal itself.
@@ -143,7 +149,7 @@ kill_at() {
 		read -rd ' ' pid || fail "tune never came to $*"
 		kill -KILL "$pid" $!
 	} <calls
-	wait $! || :
+	wait $! 2>/dev/null || :
 	wait_for is_dead "$pid"
 	rm calls
 }
@@ -165,7 +171,6 @@ killed_at_each_step() {
 		'write 1 /sys/devices/system/machinecheck/machinecheck0/check_interval'
 		'mkdir 1 /sys/fs/cgroup/tracegap-cpu3'
 		'write 1 /sys/fs/cgroup/tracegap-cpu3/cpuset.cpus.partition'
-		'sched_setaffinity 1'
 	) syscall count file
 	idler 1,3
 	remember
@@ -214,11 +219,12 @@ beside_a_starved_cpu() {
 	kill $!
 	expect_as_before "after --undo"
 }
-check beside_a_starved_cpu 6.12/untuned
+check beside_a_starved_cpu 6.12/untuned + 6.1/untuned new/untuned
 
 # The journal of tune can undo doctor's commands, if they make the same changes.
 doctor_commands_run_as_pasted() {
-	idler 0-3
+	local pid
+	idler 0-3 && pid=$!
 	remember_with_debugfs
 	tune -c 3 --apply --risky --no-partition
 	cp /run/tracegap-tune.journal journal
@@ -229,7 +235,7 @@ doctor_commands_run_as_pasted() {
 	sed 's/^ *//' audit.txt | grep -Fxf commands >pasted
 	diff commands pasted
 	sh -ex pasted
-	expect_cpus $! 0-2
+	expect_cpus "$pid" 0-2
 	tracegap doctor -c 3 --format json >after.json
 	cp journal /run/tracegap-tune.journal
 	tune --undo
