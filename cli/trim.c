@@ -57,6 +57,8 @@ int tg_trim_main(int argc, char **argv)
 {
 	struct tg_trim_options arguments = { TG_SELECTION_DEFAULT, .limit = DEFAULT_KB << 10 };
 
+	/* As in report, where that can change the lead. */
+	arguments.selection.query.compares_regions = true;
 	argp_parse(&argp, argc, argv, 0, NULL, &arguments);
 
 	struct tg_error *error = tg_trim_command(&arguments);

@@ -196,6 +196,7 @@ static struct tg_error *narrow(struct trimming *trimming, size_t needed)
 	bool is_same_lead = true;
 
 	query.pid = whole->pid;
+	query.lead_call = tg_lead_call(&whole->lead);
 	if (whole->pid == TG_NO_PID)
 		query.cpu = whole->cpu;
 	while (!trimming->text && differences < MAX_DIFFERENCES &&
@@ -327,6 +328,9 @@ static void mention_worse_thread(const struct tg_analysis *analysis)
 	const struct tg_result *worst = analysis->threads[0];
 	int64_t lost = tg_result_sure_loss(worst);
 
+	/* Beside a launcher's runs, its other children are of no interest. */
+	if (analysis->run_count && worst->comm != target->comm)
+		return;
 	if (worst->pid != target->pid && lost / 2 > tg_result_sure_loss(target) &&
 	    lost > tg_span_length(target->window) / 100)
 		tg_warn("the file is about pid %d alone. Pid %d lost more; --pid %d trims for it",

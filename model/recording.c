@@ -187,6 +187,7 @@ static const struct field trim_fields[] = {
 	LIST_IN(tg_trim, "program", program, program_count, INT32, .required = true,
 		.max = INT32_MAX),
 	LIST_IN(tg_trim, "exited", exited, exited_count, INT32, .required = true, .max = INT32_MAX),
+	FIELD(tg_trim, lead_call, STRING),
 	FIELD(tg_trim, has_chains, BOOL),
 	FIELD(tg_trim, excerpt, BOOL),
 	FIELD(tg_trim, lost_elsewhere, INT64, .max = INT64_MAX),

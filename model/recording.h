@@ -170,6 +170,9 @@ struct tg_trim {
 	/* The window, in the unit of the records; TG_UNKNOWN if they have no time. */
 	int64_t start, end;
 	char *kernel_release, *arch;
+	/* The target's own syscall or fault that leads, as other regions or runs showed; or NULL.
+	 */
+	char *lead_call;
 	struct tg_trimmed_cpu *cpus;
 	size_t cpu_count;
 	/* The target, and the others of its program that delayed or woke it. */

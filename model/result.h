@@ -113,6 +113,12 @@ struct tg_lead {
 	struct tg_span longest; /* where that was */
 };
 
+/* The name of the thread's own syscall or fault, if that is the lead; else NULL. */
+static inline const char *tg_lead_call(const struct tg_lead *lead)
+{
+	return lead->cause && tg_is_own_call(lead->kind) ? tg_name_text(lead->name) : NULL;
+}
+
 static inline bool tg_has_lead(const struct tg_lead *lead)
 {
 	return lead->cause || lead->wait;

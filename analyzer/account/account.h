@@ -124,6 +124,8 @@ void tg_account_finish(struct tg_account *account, const struct tg_roster *roste
 void tg_find_lead(struct tg_result *result);
 /* Lets the thread's own syscalls or faults lead, if they are what it has more of than usual. */
 void tg_find_lead_against(struct tg_result *result, const struct tg_result *usual);
+/* Lets its syscall or fault of that name lead, if it has one. */
+void tg_lead_with_call(struct tg_result *result, const char *name);
 
 static inline struct tg_scope tg_region_scope(uint32_t thread, const struct tg_region *region)
 {

@@ -145,3 +145,14 @@ void tg_find_lead_against(struct tg_result *result, const struct tg_result *usua
 		}
 	}
 }
+
+void tg_lead_with_call(struct tg_result *result, const char *name)
+{
+	for (size_t i = 0; i < result->cause_count; i++) {
+		const struct tg_cause *cause = &result->causes[i];
+
+		if (tg_is_own_call(cause->kind) && cause->name &&
+		    strcmp(cause->name->text, name) == 0)
+			result->lead = lead_of_cause(cause);
+	}
+}

@@ -272,6 +272,7 @@ static struct tg_error *confine_query(struct tg_query *query, const struct tg_tr
 	if (!trim->on_all_cpus)
 		query->cpu = trim->cpu;
 	query->pid = trim->pid;
+	query->lead_call = trim->lead_call;
 	if (query->from < trim->start)
 		query->from = trim->start;
 	if (query->to == TG_UNKNOWN || query->to > trim->end)
@@ -337,6 +338,8 @@ struct tg_error *tg_analyze(struct tg_source *source, const struct tg_query *que
 				  &analysis->results[i]);
 	tg_order_program(analysis);
 	tg_contrast_runs(analysis);
+	if (driver.query.lead_call)
+		tg_lead_with_call(analysis->results, driver.query.lead_call);
 	tg_summarize(analysis, driver.reading.roster,
 		     !driver.choosing.window.fixed_start && !driver.choosing.window.fixed_end);
 	analysis->arch = tg_name_text(tg_names_get(source->names, driver.enabled.arch));

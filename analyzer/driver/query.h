@@ -15,6 +15,7 @@ struct tg_query {
 	const struct tg_region *region; /* that from and to are those of, or NULL */
 	bool compares_regions; /* see extremes in struct tg_analysis */
 	const char *arch;
+	const char *lead_call; /* the target's syscall or fault that is known to lead, or NULL */
 	/* How many of the longest gaps, interruptions and wake-ups to list. */
 	size_t top;
 	/* How many records nearly always show what was traced. It changes only the speed. */

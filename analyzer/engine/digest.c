@@ -39,6 +39,7 @@ void tg_engine_digest(struct tg_engine *engine, int id, struct tg_cpu_digest *re
 			tg_frame_id(frame),
 			DIGEST(frame->serial, level->type, level->signs, level->context,
 			       frame->kind, (uintptr_t)frame->name, frame->site),
+			frame->begin,
 		};
 		ret->all = DIGEST(ret->all, ret->levels[i].digest);
 	}

@@ -256,6 +256,7 @@ static inline uint64_t tg_frame_id(const struct tg_frame *frame)
 struct tg_level_digest {
 	uint64_t frame; /* as tg_frame_id() gives it */
 	uint64_t digest;
+	int64_t begin;
 };
 
 /* A record that changes none of these numbers told the engine nothing about its CPU. */

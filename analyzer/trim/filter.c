@@ -126,6 +126,16 @@ static void mark_frames(struct tg_filter *filter, const struct tg_cpu_digest *cp
 		tg_extent_mark(&filter->extent, TG_MARK_FRAME, cpu->levels[i].frame, 0);
 }
 
+/* What a record begins must also end. Older frames would lead back without end. */
+static void mark_new_frames(struct tg_filter *filter, const struct step *step)
+{
+	const struct tg_cpu_digest *before = &step->before, *after = &step->after;
+
+	for (int i = 0; i < after->level_count; i++)
+		if (i >= before->level_count || before->levels[i].frame != after->levels[i].frame)
+			tg_extent_mark(&filter->extent, TG_MARK_FRAME, after->levels[i].frame, 0);
+}
+
 static bool is_wanted(const struct tg_filter *filter, const struct tg_cpu_digest *cpu, int level)
 {
 	return level >= 0 && level < cpu->level_count &&
@@ -134,13 +144,27 @@ static bool is_wanted(const struct tg_filter *filter, const struct tg_cpu_digest
 
 /* Whether the first has a marked frame that the second lacks, or has in another state. */
 static bool has_other_frame(const struct tg_filter *filter, const struct tg_cpu_digest *a,
-			    const struct tg_cpu_digest *b, int count)
+			    const struct tg_cpu_digest *b)
 {
-	for (int i = 0; i < a->level_count && i < count; i++)
+	for (int i = 0; i < a->level_count; i++)
 		if ((i >= b->level_count || a->levels[i].digest != b->levels[i].digest) &&
 		    is_wanted(filter, a, i))
 			return true;
 	return false;
+}
+
+/* Whether a task shows with no switch, and brings back only frames that are older. */
+static bool only_resumes(const struct tg_filter *filter, const struct step *step)
+{
+	const struct tg_cpu_digest *before = &step->before, *after = &step->after;
+
+	if (!after->level_count ||
+	    (before->level_count && before->levels->frame == after->levels->frame))
+		return false;
+	for (int i = 0; i < after->level_count; i++)
+		if (after->levels[i].begin >= after->levels->begin && is_wanted(filter, after, i))
+			return false;
+	return true;
 }
 
 /* A syscall needs none of the switches within it, and an end that was inferred needs no record. */
@@ -150,11 +174,12 @@ static bool changes_marked_frame(struct tg_filter *filter, const struct step *st
 
 	if (step->event->type == TG_EVENT_SWITCH)
 		return is_wanted(filter, before, 0) || is_wanted(filter, after, 0);
-	if (!has_other_frame(filter, after, before, TG_MAX_DEPTH))
+	if (only_resumes(filter, step))
+		return false;
+	if (!has_other_frame(filter, after, before))
 		return before->unseen_ends == after->unseen_ends &&
-		       has_other_frame(filter, before, after, TG_MAX_DEPTH);
-	/* What it begins besides must also end. */
-	mark_frames(filter, after);
+		       has_other_frame(filter, before, after);
+	mark_new_frames(filter, step);
 	return true;
 }
 
@@ -331,7 +356,7 @@ static bool ends_wakeup(struct tg_filter *filter, const struct step *step)
 	if (!step->before.is_switching || step->lane->kept != ESSENTIAL || !step->after.top ||
 	    step->after.top->pid != filter->result->pid)
 		return false;
-	mark_frames(filter, &step->after);
+	mark_new_frames(filter, step);
 	return true;
 }
 
@@ -472,9 +497,8 @@ static void take_record(struct tg_filter *filter, const struct tg_event *event)
 	}
 	if (is_marked(filter)) {
 		kept = ESSENTIAL;
-		/* Else what it begins would stay open. */
-		if (event->type != TG_EVENT_SWITCH && step.before.all != step.after.all)
-			mark_frames(filter, &step.after);
+		if (event->type != TG_EVENT_SWITCH)
+			mark_new_frames(filter, &step);
 	}
 	if (kept != DROPPED)
 		keep(filter, *event, kept);
@@ -645,6 +669,7 @@ static void describe(struct tg_filter *filter)
 		.open_end = has_open_end(filter->options.query, input),
 		.kernel_release = (char *)input->kernel_release,
 		.arch = (char *)analysis->arch,
+		.lead_call = (char *)tg_lead_call(&result->lead),
 		.excerpt = input->excerpt,
 		.lost_elsewhere = analysis->lost_records,
 		.has_chains =

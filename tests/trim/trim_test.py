@@ -118,10 +118,11 @@ class Trim(Case):
             args = case["args"]
             words = [word for before, word in zip([""] + args, args)
                      if not {"--expected", "--fail-over"} & {before, word}] + case["files"]
-            if case["group"] in ("program", "delays", "verdicts", "formats"):
-                continue
             with self.subTest(words):
-                self.assert_agrees(words)
+                if case.get("exit") == 2:
+                    self.assertEqual(run("trim", *words).returncode, 2)
+                else:
+                    self.assert_agrees(words, "200K")
 
     def test_any_window_agrees(self) -> None:
         dice = random.Random(1)
@@ -234,6 +235,11 @@ class Trim(Case):
                                             for n, body in enumerate(bodies)))
         self.output("trim", "--arch", "x86_64", "--from", "10.02", trace, "-o", self.small)
         self.assertEqual([cause["name"] for cause in self.report(self.small)["causes"]], ["getpid"])
+
+    def test_a_loop_is_not_followed_back_for_ever(self) -> None:
+        self.assert_agrees(["--pid=269", "--from=180.297471228", "--to=180.433025686",
+                            "field/rt-preempt-off.dat.xz"])
+        self.assertNotRegex(self.small.read_text(), r" 180\.2[0-7]\d*: sys_enter")
 
     def test_wrapped_lines_give_a_file(self) -> None:
         self.assert_agrees(["--from=6.383", "--to=6.578", "field/wrapped-at-132.txt.xz"])
