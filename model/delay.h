@@ -120,6 +120,7 @@ struct tg_wait {
 	/* The rest is about the longest outside execve and exit, if there is one. */
 	int64_t steady_max;
 	struct tg_span longest;
+	int cpu; /* where it began */
 	const struct tg_name *call; /* the syscall or fault that it was in, or NULL */
 	const struct tg_name *stack; /* in the kernel, as in struct tg_actor; or NULL */
 	bool spun; /* in the kernel, for at least half of it */

@@ -310,7 +310,7 @@ static void on_obstacle(struct tg_sink *sink, struct tg_thread *thread,
 static void on_wait(struct tg_sink *sink, struct tg_thread *thread,
 		    const struct tg_ended_wait *wait)
 {
-	struct subject *subject = subject_on(sink, thread, wait->cpu);
+	struct subject *subject = subject_on(sink, thread, wait->wait.cpu);
 
 	tell(subject, tg_account_wait, wait);
 }

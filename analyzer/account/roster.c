@@ -176,7 +176,7 @@ static void on_wait(struct tg_sink *sink, struct tg_thread *thread,
 		((struct tg_roster_thread *)thread->data[sink->slot])->child_wait +=
 			tg_span_length(wait->longest);
 	if (tg_wait_is_blocked(wait->type))
-		note_loss(roster, thread, ended->cpu,
+		note_loss(roster, thread, wait->cpu,
 			  ended->is_doubtful || ended->in_startup ? 0 : length, length);
 }
 

@@ -32,6 +32,7 @@ static void keep_longest(struct tg_wait *row, const struct tg_ended_wait *ended,
 	for (size_t i = 0; i < TG_MAX_CALLERS && (int64_t)ended->callers[i] > 0; i++)
 		row->callers[row->caller_count++] = (struct tg_site){ ended->callers[i], 1 };
 	row->longest = span;
+	row->cpu = wait->cpu;
 	row->call = wait->call;
 	row->stack = wait->stack;
 	row->spun = wait->spun;

@@ -140,7 +140,6 @@ struct tg_thread_interval {
 
 /* One wait. The members of wait that sum up several are not set. */
 struct tg_ended_wait {
-	int cpu;
 	bool in_startup;
 	/* Threads that are idle by choice mostly wait like this: no lock is in evidence. */
 	bool is_doubtful;

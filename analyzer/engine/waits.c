@@ -239,7 +239,7 @@ static void hand_out(struct tg_engine *engine, struct tg_task *task, enum tg_wai
 	struct tg_ended_wait ended;
 
 	memset(&ended, 0, offsetof(struct tg_ended_wait, wait.chain));
-	ended.cpu = sleep->cpu->info.id;
+	ended.wait.cpu = sleep->cpu->info.id;
 	ended.in_startup = sleep->in_startup;
 	/* glibc's mutexes use FUTEX_WAIT, and its condition variables FUTEX_WAIT_BITSET. */
 	ended.is_doubtful =

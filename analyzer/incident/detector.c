@@ -195,10 +195,9 @@ static void on_wait(struct tg_sink *sink, struct tg_thread *thread,
 
 	if (!watched || ended->is_doubtful || tg_wait_is_blocked(wait->type) == TG_BLOCKED_NO)
 		return;
-	add_time(detector, ended->cpu, TG_KIND_WAIT, wait->name, tg_span_length(wait->longest));
+	add_time(detector, wait->cpu, TG_KIND_WAIT, wait->name, tg_span_length(wait->longest));
 	if (trips(detector, TG_TRIGGER_WAIT, tg_span_length(wait->longest), ended->in_startup)) {
-		struct tg_stall stall =
-			stall_of(TG_TRIGGER_WAIT, thread, ended->cpu, wait->longest);
+		struct tg_stall stall = stall_of(TG_TRIGGER_WAIT, thread, wait->cpu, wait->longest);
 
 		add_stall(detector, watched, &stall);
 	}

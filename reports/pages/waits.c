@@ -57,7 +57,7 @@ static void add_waiter(struct tg_doc *doc, const struct tg_input *input,
 
 	if (wait->call && wait->call != wait->name && wait->type != TG_WAIT_PI_FUTEX)
 		tg_concat(&text, ", in %s", wait->call->text);
-	add_task(doc, result->comm, result->pid, result->cpu);
+	add_task(doc, result->comm, result->pid, wait->cpu);
 	tg_doc_cell(doc, "%s", text);
 	tg_sites_describe(doc, wait->sites, wait->site_count, tg_rank_below(rank, 1));
 	doc->rank = tg_rank_below(rank, 1);

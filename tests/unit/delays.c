@@ -164,6 +164,7 @@ START_TEST(each_link_of_a_chain_is_clipped_to_the_wait)
 
 	assert_wait(&study, "futex 4030: holder waiting read 4000, feeder running 4000");
 	ck_assert_int_eq(study.result->lead.kind, TG_KIND_WAIT);
+	ck_assert_int_eq(study.result->waits->cpu, 3);
 }
 END_TEST
 
