@@ -156,7 +156,7 @@ storm_is_counted() {
 	tracegap watch -c 1 --over 1ns --only interruption --rate 2 --metrics tracegap.prom \
 		--format json -- subject quiet 1500 >lines 2>text
 	expect_text text 'some are only counted'
-	awk -v lines="$(wc -l <lines)" '/^tracegap_incidents_total/ { all = $2 }
+	awk -v lines="$(grep -c '^{' lines)" '/^tracegap_incidents_total/ { all = $2 }
 		/^tracegap_skipped_incidents_total/ { skipped = $2 }
 		END { exit !(skipped > lines && all == skipped + lines) }' tracegap.prom
 }
