@@ -24,6 +24,18 @@ static bool outweighs(const struct tg_stall *a, const struct tg_stall *b)
 	return a->duration != b->duration ? a->duration > b->duration : a->trigger > b->trigger;
 }
 
+/* One thread's wake-up ends just after another's wait for that CPU began, yet they are two things.
+ */
+static bool overlap(const struct tg_incident *a, const struct tg_incident *b)
+{
+	struct tg_span shared = tg_span_clip(a->span, b->span);
+
+	return shared.start <= shared.end &&
+	       (a->longest.pid == b->longest.pid ||
+		tg_span_length(shared) >=
+			MIN(tg_span_length(a->span), tg_span_length(b->span)) / 10);
+}
+
 static void join(struct tg_incident *incident, const struct tg_incident *other)
 {
 	if (outweighs(&other->longest, &incident->longest))
@@ -50,12 +62,13 @@ void tg_overlaps_add(struct tg_overlaps *overlaps, const struct tg_stall *stall)
 	struct tg_incident *pending = overlaps->pending;
 	size_t later = overlaps->count;
 
-	while (later && pending[later - 1].span.start > incident.span.end)
+	while (later && pending[later - 1].span.start > incident.span.start &&
+	       !overlap(&pending[later - 1], &incident))
 		later--;
 
 	size_t place = later;
 
-	while (place && pending[place - 1].span.end >= incident.span.start)
+	while (place && overlap(&pending[place - 1], &incident))
 		join(&incident, &pending[--place]);
 	memmove(pending + place + 1, pending + later, (overlaps->count - later) * sizeof(*pending));
 	pending[place] = incident;

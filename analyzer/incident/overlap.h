@@ -11,7 +11,7 @@ struct tg_overlaps {
 	void (*on_incident)(void *context, const struct tg_incident *incident);
 	void *context;
 
-	struct tg_incident *pending; /* in order of time, and apart */
+	struct tg_incident *pending; /* in order of time */
 	size_t count;
 	struct tg_span last; /* of the last one handed out */
 	int64_t handed_out;

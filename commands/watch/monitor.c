@@ -1,6 +1,6 @@
 #include "commands/watch/monitor.h"
 
-/* Tasks can go on taking new names for ever. This is room for some 50,000. */
+/* Tasks can go on taking new names for ever. This is room for some 25,000. */
 #define MAX_NAME_BYTES (2 << 20)
 
 struct tg_monitor *tg_monitor_create(const struct tg_live_buffers *buffers,

@@ -140,6 +140,17 @@ START_TEST(a_stall_waits_for_a_longer_one_that_overlaps_it)
 	expect(&watch, "preemption c 700; ");
 }
 
+START_TEST(two_threads_that_take_turns_have_a_stall_each)
+{
+	struct watch watch;
+
+	begin(&watch, (struct tg_detector_options){ LIMIT });
+	swap(&watch, 100, 2, A, 'R', B);
+	swap(&watch, 170, 2, B, 'R', A);
+	swap(&watch, 230, 2, A, 'S', B);
+	expect(&watch, "preemption a 70; preemption b 60; ");
+}
+
 START_TEST(a_stall_that_goes_on_is_reported_once)
 {
 	struct watch watch;
@@ -260,6 +271,7 @@ START_TEST(stalls_in_any_order_join_into_their_union)
 }
 
 TG_SUITE(finds_the_planted_stalls_of_real_traces, a_stall_waits_for_a_longer_one_that_overlaps_it,
-	 a_stall_that_goes_on_is_reported_once, many_short_turns_are_no_interruption,
-	 lost_records_make_no_stall, a_program_has_its_children_but_not_whoever_gets_their_pids,
+	 two_threads_that_take_turns_have_a_stall_each, a_stall_that_goes_on_is_reported_once,
+	 many_short_turns_are_no_interruption, lost_records_make_no_stall,
+	 a_program_has_its_children_but_not_whoever_gets_their_pids,
 	 a_call_is_timed_through_recursion_and_longjmp, stalls_in_any_order_join_into_their_union)
