@@ -410,13 +410,15 @@ void tg_detector_describe_program(const struct tg_detector *detector,
 
 void tg_detector_feed(struct tg_detector *detector, const struct tg_event *events, size_t count)
 {
-	for (size_t i = 0; i < count; i++) {
-		if (events[i].type != TG_EVENT_LOST)
-			continue;
-		detector->totals.losses++;
-		detector->totals.lost_records += MAX(events[i].lost, 0);
-	}
+	for (size_t i = 0; i < count; i++)
+		detector->totals.losses += events[i].type == TG_EVENT_LOST;
 	tg_engine_feed(detector->engine, events, count);
+}
+
+void tg_detector_count_lost(struct tg_detector *detector, int64_t total)
+{
+	/* Whoever empties the buffers resets that count. */
+	detector->totals.lost_records = MAX(detector->totals.lost_records, total);
 }
 
 void tg_detector_skip(struct tg_detector *detector, int64_t until)

@@ -51,6 +51,9 @@ void tg_detector_describe_program(const struct tg_detector *detector,
 
 void tg_detector_feed(struct tg_detector *detector, const struct tg_event *events, size_t count);
 
+/* The kernel's own count of all the records that it has lost. */
+void tg_detector_count_lost(struct tg_detector *detector, int64_t total);
+
 /* Nothing is known of any CPU until then. */
 void tg_detector_skip(struct tg_detector *detector, int64_t until);
 

@@ -368,6 +368,15 @@ struct tg_error *tg_session_read(struct tg_session *session, size_t buffer, int6
 			     size);
 }
 
+int64_t tg_session_lost(const struct tg_session *session)
+{
+	int64_t lost = 0;
+
+	for (size_t i = 0; i < count_whole_streams(session); i++)
+		lost += tg_stream_lost(&session->spool->streams[i]);
+	return lost;
+}
+
 static void start_later(struct tg_recording *recording, int64_t start_ns)
 {
 	size_t kept = 0;

@@ -104,6 +104,9 @@ void tg_session_describe_buffers(struct tg_session *session, struct tg_session_b
 struct tg_error *tg_session_read(struct tg_session *session, size_t buffer, int64_t until_ns,
 				 void *pages, size_t *size);
 
+/* How many records those buffers have lost. A page tells only if it has room for the number. */
+int64_t tg_session_lost(const struct tg_session *session);
+
 /* All up to read_ns has been read: keeps the last size bytes of it. The window's start follows. */
 struct tg_error *tg_session_forget(struct tg_session *session, size_t size, int64_t read_ns);
 

@@ -328,11 +328,18 @@ static int64_t counter(const char *stats, const char *label)
 	return line ? strtoll(line + strlen(label), NULL, 10) : 0;
 }
 
+int64_t tg_stream_lost(const struct tg_stream *stream)
+{
+	TG_FREE char *stats = tg_stream_stats(stream);
+
+	return counter(stats, "\noverrun:") + counter(stats, "\ncommit overrun:") +
+	       counter(stats, "\ndropped events:");
+}
+
 int64_t tg_stream_needed_kb(const struct tg_stream *stream)
 {
 	TG_FREE char *stats = tg_stream_stats(stream);
-	int64_t lost = counter(stats, "\noverrun:") + counter(stats, "\ncommit overrun:") +
-		       counter(stats, "\ndropped events:");
+	int64_t lost = tg_stream_lost(stream);
 	int64_t kept = counter(stats, "\nread events:"), kb = 1;
 
 	if (!lost)

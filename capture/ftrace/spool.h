@@ -74,5 +74,8 @@ struct tg_error *tg_spool_read(const struct tg_spool *spool, const struct tg_str
 /* The kernel's per_cpu/cpuN/stats, or NULL. The caller frees it. */
 char *tg_stream_stats(const struct tg_stream *stream);
 
+/* How many records the kernel has lost there. */
+int64_t tg_stream_lost(const struct tg_stream *stream);
+
 /* A buffer size that would have held the records that the stream lost; 0 if it lost none. */
 int64_t tg_stream_needed_kb(const struct tg_stream *stream);

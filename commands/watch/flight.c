@@ -142,11 +142,14 @@ static struct tg_error *read_slice(struct tg_flight *flight, int64_t until)
 	struct tg_span slice = { flight->clock, MIN(flight->clock + SLICE, until) };
 	bool is_paused = heed_pauses(flight->recording, &slice);
 	int64_t records = tg_detector_totals(detector)->records;
+	int64_t losses = tg_detector_totals(detector)->losses;
 
 	if (is_paused && !flight->is_paused)
 		tg_warn("someone else has changed or stopped our tracing; nothing is seen meanwhile");
 	flight->told_losses += is_paused;
 	TG_TRY(tg_monitor_read(flight->monitor, slice.end, is_paused));
+	if (tg_detector_totals(detector)->losses != losses)
+		tg_detector_count_lost(detector, tg_session_lost(flight->session));
 	flight->is_paused = is_paused;
 	flight->is_busy = tg_detector_totals(detector)->records - records > BUSY_RECORDS;
 	flight->clock = slice.end;

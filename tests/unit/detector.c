@@ -190,7 +190,7 @@ START_TEST(lost_records_make_no_stall)
 	feed(&watch, 110, (struct tg_event){ .type = TG_EVENT_LOST, .cpu = 2, .lost = 7 });
 	swap(&watch, 500, 2, B, 'S', A);
 	pass(&watch, 3000);
-	ck_assert_int_eq(tg_detector_totals(watch.detector)->lost_records, 7);
+	ck_assert_int_eq(tg_detector_totals(watch.detector)->losses, 1);
 	expect(&watch, "");
 }
 
