@@ -95,9 +95,12 @@ static void say_lead(const struct tg_incident_line *line, char **text)
 void tg_incident_write_words(const struct tg_incident_line *line, FILE *out)
 {
 	struct tg_stall stall = complete_stall(line);
+	int64_t length = tg_span_length(line->incident->span);
 	TG_FREE char *text = tg_strdup(rfc3339(line->epoch_ns).text);
 
 	say_stall(&stall, &text);
+	if (stall.duration && length > stall.duration + stall.duration / 2)
+		tg_concat(&text, ", the longest stall in %s", tg_duration(length).text);
 	say_lead(line, &text);
 	if (line->skipped)
 		tg_concat(&text, "; %" PRId64 " earlier one%s skipped", line->skipped,
