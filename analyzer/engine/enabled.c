@@ -52,7 +52,7 @@ static void presume_recorded(struct tg_cpu *cpu, const struct tg_recording *reco
 			continue;
 		cpu->info.senders_only = false;
 		cpu->shown |= basics | (recording->functions ? TG_HAS_FUNCTIONS : 0) |
-			      (recording->cpus[i].nohz_full ? TRACKING : 0);
+			      (recording->cpus[i].nohz_full && !recording->gentle ? TRACKING : 0);
 		if (recording->functions && recording->cpus[i].nohz_full &&
 		    !(enabled && enabled->is_known))
 			cpu->info.enabled |= VTIME;
