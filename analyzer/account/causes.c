@@ -75,21 +75,23 @@ void tg_sites_add(struct tg_site **sites, size_t *count, uint64_t address)
 
 void tg_shares_add(struct tg_task_share **shares, size_t *count, struct tg_task_share share)
 {
-	struct tg_task_share *least = *shares;
+	size_t least = 0;
 
-	for (struct tg_task_share *known = *shares; known && known < *shares + *count; known++) {
+	for (size_t i = 0; i < *count; i++) {
+		struct tg_task_share *known = &(*shares)[i];
+
 		if (known->thread == share.thread && (share.thread || known->comm == share.comm)) {
 			known->count += share.count;
 			known->total += share.total;
 			return;
 		}
-		if (known->total < least->total)
-			least = known;
+		if (known->total < (*shares)[least].total)
+			least = i;
 	}
 	if (*count < MAX_SHARES)
 		*tg_append(*shares, *count) = share;
-	else if (share.total > least->total)
-		*least = share;
+	else if (share.total > (*shares)[least].total)
+		(*shares)[least] = share;
 }
 
 void tg_shares_complete(struct tg_task_share *shares, size_t count, const struct tg_roster *roster)
@@ -312,14 +314,14 @@ static size_t merge_namesakes(struct tg_cause *causes, size_t count, const struc
 struct tg_cause *tg_causes_finish(struct tg_causes *causes, const struct tg_roster *roster,
 				  size_t *count)
 {
-	struct tg_cause *list = NULL;
+	struct tg_cause *list = tg_alloc(HASH_COUNT(causes->rows), sizeof(*list));
 
 	*count = 0;
 	for (struct tg_cause_row *row = causes->rows; row; row = row->hh.next) {
 		row->cause.period = tg_rhythm_period(row->rhythm);
 		if (row->key.thread)
 			row->cause.name = tg_roster_label(roster, row->key.thread);
-		*tg_append(list, *count) = row->cause;
+		list[(*count)++] = row->cause;
 		row->cause = (struct tg_cause){};
 	}
 	tg_causes_deinit(causes);

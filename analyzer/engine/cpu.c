@@ -161,8 +161,8 @@ static void switch_tasks(struct tg_cpu *cpu, const struct tg_switch *change, int
 static bool is_rest_of_switch(const struct tg_cpu *cpu, const struct tg_event *event,
 			      struct tg_symbol symbol)
 {
-	return cpu->outgoing != TG_NO_PID && cpu->task && event->pid == cpu->outgoing &&
-	       !is_marker(symbol) && event->type != TG_EVENT_BEGIN && event->type != TG_EVENT_END &&
+	return cpu->outgoing != TG_NO_PID && event->pid == cpu->outgoing && !is_marker(symbol) &&
+	       event->type != TG_EVENT_BEGIN && event->type != TG_EVENT_END &&
 	       event->type != TG_EVENT_SWITCH && event->type != TG_EVENT_WAKING;
 }
 
@@ -215,6 +215,7 @@ static void follow_task(struct tg_cpu *cpu, const struct tg_event *event, struct
 		tg_task_note_column(task, event->comm);
 	if (event->tgid > 0)
 		task->thread.tgid = event->tgid;
+	task->thread.records.end = time;
 }
 
 /* Returns whether the record is a marker of the kind that this CPU goes by. */
@@ -366,9 +367,10 @@ void tg_cpu_feed(struct tg_cpu *cpu, const struct tg_event *event, int64_t time)
 	if (event->type == TG_EVENT_SWITCH && event->pid == cpu->outgoing && cpu->task &&
 	    cpu->engine->input->latency.tracer)
 		return;
-	if (!is_rest_of_switch(cpu, event, symbol))
+	if (cpu->task && is_rest_of_switch(cpu, event, symbol))
+		cpu->task->thread.records.end = time;
+	else
 		follow_task(cpu, event, symbol, time);
-	cpu->task->thread.records.end = time;
 	if (cpu->is_switching)
 		tg_wakeup_follow(cpu, event, time);
 	if (cpu->engine->input->latency.tracer && tg_section_feed(cpu, event, time))

@@ -143,10 +143,10 @@ struct tg_cpu {
 	struct tg_task *idle, *nameless;
 	/* Switched out, but perhaps still in the task column; else TG_NO_PID. */
 	int32_t outgoing;
-	bool is_switching; /* the task's wake-up lasts until its first record */
-	const struct tg_name *column; /* the last record's comm */
-	bool in_kernel_thread;
 	enum tg_cpu_mode mode;
+	const struct tg_name *column; /* the last record's comm */
+	bool is_switching; /* the task's wake-up lasts until its first record */
+	bool in_kernel_thread;
 	/* Only a marker or a switch ends this kernel entry. Otherwise its end is inferred. */
 	bool marked;
 	/* A recording says who ran at its start, but no record has yet shown in which mode. */
@@ -160,8 +160,8 @@ struct tg_cpu {
 	int64_t now;
 	uint8_t context;
 	bool was_function;
-	const struct tg_name *function; /* that record's, if it was a call */
 	bool irqs_off;
+	const struct tg_name *function; /* that record's, if it was a call */
 	int64_t nmi_last;
 	struct tg_osnoise osnoise;
 	uint64_t unseen_ends; /* frames that no record of their own closed */

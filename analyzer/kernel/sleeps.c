@@ -4,15 +4,15 @@
 
 static const char *const calls[] = {
 	[TG_CALL_TIMER] = "nanosleep clock_nanosleep*",
-	[TG_CALL_POLL] = "poll ppoll* select _newselect pselect6* epoll_wait epoll_pwait* pause "
-			 "rt_sigtimedwait* rt_sigsuspend",
+	[TG_CALL_POLL] = ("poll ppoll* select _newselect pselect6* epoll_wait epoll_pwait* pause "
+			  "rt_sigtimedwait* rt_sigsuspend"),
 	[TG_CALL_PIN] = "sched_setaffinity",
 	[TG_CALL_FUTEX] = "futex*",
 	/* vfork() sleeps until the child has called exec. */
 	[TG_CALL_CHILD] = "wait4 waitid waitpid vfork clone clone3",
 	[TG_CALL_FILE_LOCK] = "flock fcntl*",
-	[TG_CALL_MM] = "mmap* munmap mprotect pkey_mprotect mremap brk madvise mlock* munlock* "
-		       "mbind move_pages fork",
+	[TG_CALL_MM] = ("mmap* munmap mprotect pkey_mprotect mremap brk madvise mlock* munlock* "
+			"mbind move_pages fork"),
 	[TG_CALL_EXEC] = "execve*",
 	[TG_CALL_EXIT] = "exit exit_group",
 };
