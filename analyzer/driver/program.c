@@ -4,6 +4,13 @@
 /* Of the listed threads, these are chosen by their longest delay and the rest by their loss. */
 #define LISTED_BY_WORST 16
 
+/* A tgid is reused. A process whose fork is in the trace has no threads from before its time. */
+static bool may_be_one(const struct tg_roster_row *a, const struct tg_roster_row *b)
+{
+	return (!a->parent && !b->parent) ||
+	       (a->life.start <= b->life.end && b->life.start <= a->life.end);
+}
+
 bool tg_mark_program(struct tg_roster *roster, uint32_t target)
 {
 	const struct tg_trim *trim = roster->input->trim;
@@ -25,8 +32,12 @@ bool tg_mark_program(struct tg_roster *roster, uint32_t target)
 	for (uint32_t i = 1; i < roster->row_count; i++) {
 		struct tg_roster_row *row = &roster->rows[i];
 
-		row->in_program =
-			tgid && row->tgid ? row->tgid == tgid : leaders[i] == leaders[target];
+		row->in_program = leaders[i] == leaders[target];
+		if (tgid && row->tgid)
+			row->in_program =
+				row->tgid == tgid &&
+				(row->in_program || may_be_one(&roster->rows[leaders[i]],
+							       &roster->rows[leaders[target]]));
 		is_shown |= row->in_program && i != target;
 	}
 	roster->rows[target].in_program = is_shown;

@@ -95,6 +95,17 @@ START_TEST(a_launcher_is_never_the_target_and_its_children_are_runs)
 }
 END_TEST
 
+START_TEST(a_reused_tgid_is_another_program)
+{
+	STUDY study = analyze(
+		NEW("make-5 3", 0, 11, 1200000) GAP("loop-11 3", 10, 9000)
+		ON("loop-11 3", 9001, SWITCH("loop", 11, "X", "make", 5))
+		NEW("make-5 3", 9100, 11, 1200000) GAP("loop-11 3", 9200, 9300));
+
+	assert_threads(&study, "11");
+}
+END_TEST
+
 START_TEST(what_precedes_the_exec_is_start_up)
 {
 	STUDY study = analyze(
@@ -176,6 +187,6 @@ TG_SUITE(a_thread_is_followed_to_another_cpu, a_guest_is_user_time_and_a_halt_no
 	 a_fault_that_an_interrupt_splits_counts_once, syscalls_alone_cannot_clear_the_kernel,
 	 a_name_of_a_task_is_no_sign_of_the_architecture, a_reused_pid_is_another_thread,
 	 a_namesake_is_no_part_of_the_program,
-	 a_launcher_is_never_the_target_and_its_children_are_runs,
+	 a_launcher_is_never_the_target_and_its_children_are_runs, a_reused_tgid_is_another_program,
 	 what_precedes_the_exec_is_start_up, the_target_ran_where_it_did_after_its_exec,
 	 a_target_among_thousands_is_found, a_recording_is_read_once)
