@@ -23,6 +23,8 @@ enum tg_method {
 struct tg_setting {
 	const char *id;
 	enum tg_method method;
+	/* The write waits for a kworker on each CPU, so it hangs while one is starved. */
+	bool waits;
 
 	/* The check, where it compares a file with good values. */
 	const char *path, *label;
@@ -39,8 +41,6 @@ struct tg_setting {
 	const char *after; /* the id of a setting that has to be changed first */
 	/* What it can break. `tune` then wants --risky. */
 	const char *risk;
-	/* The write waits for a kworker on each CPU, so it hangs while one is starved. */
-	bool waits;
 };
 
 /* In the order of the harm that a bad value usually does. */
