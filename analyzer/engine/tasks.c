@@ -166,6 +166,18 @@ static void exec_task(struct tg_cpu *cpu, struct tg_task *task, int64_t time)
 	task->is_starting = task == cpu->task && cpu->info.edges != TG_EDGES_NONE;
 }
 
+/* A thread that is killed exits on its way out of an interrupt, which did not take that time. */
+static void disown_exit(struct tg_cpu *cpu)
+{
+	struct tg_frame *frame = tg_top_frame(cpu);
+
+	if (frame->depth == TG_ENTRY && frame->is_interrupt && frame->end_seen) {
+		frame->kind = TG_KIND_OTHER;
+		frame->name = NULL;
+		frame->begin_seen = frame->sender.known = false;
+	}
+}
+
 void tg_task_feed(struct tg_cpu *cpu, const struct tg_event *event, int64_t time)
 {
 	struct tg_task *task = tg_task_find(cpu->engine, event->task.pid);
@@ -178,6 +190,8 @@ void tg_task_feed(struct tg_cpu *cpu, const struct tg_event *event, int64_t time
 		return;
 	if (event->type == TG_EVENT_EXIT) {
 		task->is_exiting = true;
+		if (task == cpu->task)
+			disown_exit(cpu);
 		return;
 	}
 	if (event->type == TG_EVENT_EXEC)

@@ -40,6 +40,12 @@ SCENARIO(a_fault_that_an_interrupt_splits_counts_once,
 	LOOP_IRQ(1010, "irq_handler_exit: irq=24 ret=handled")
 	LOOP(2102, "handle_mm_fault <-do_user_addr_fault") LOOP(2112, "up_read <-do_user_addr_fault"))
 
+SCENARIO(the_exit_of_a_killed_thread_is_no_interrupt,
+	"undisturbed: user 1000 kernel 5000; other - 0x5000",
+	ENTER(0) EXIT(1000) LOOP_IRQ(1001, "reschedule_entry: vector=253")
+	LOOP_IRQ(1002, "reschedule_exit: vector=253") LOOP(5000, "sched_process_exit: comm=loop pid=10 prio=120")
+	LOOP(6000, SWITCH("loop", 10, "X", "swapper/3", 0)))
+
 SCENARIO(syscalls_alone_cannot_clear_the_kernel,
 	"inconclusive: user 990 kernel 20; syscall read 2x20",
 	LOOP(0, "sys_read(fd: 3)") LOOP(10, "sys_read -> 0x0")
@@ -185,6 +191,7 @@ END_TEST
 
 TG_SUITE(a_thread_is_followed_to_another_cpu, a_guest_is_user_time_and_a_halt_no_interruption,
 	 a_fault_that_an_interrupt_splits_counts_once, syscalls_alone_cannot_clear_the_kernel,
+	 the_exit_of_a_killed_thread_is_no_interrupt,
 	 a_name_of_a_task_is_no_sign_of_the_architecture, a_reused_pid_is_another_thread,
 	 a_namesake_is_no_part_of_the_program,
 	 a_launcher_is_never_the_target_and_its_children_are_runs, a_reused_tgid_is_another_program,
