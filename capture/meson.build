@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
 sources += files(
   'doctor/audit.c',
   'doctor/check.c',

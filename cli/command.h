@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What the commands share: their shape, their exit codes and how they complain. */
 #pragma once
 

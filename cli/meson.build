@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
 cli_sources = files(
   'command.c',
   'compare.c',

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The flags that say where a command's documents go and in which format. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The child parsers of `record`, which other commands that trace can share. */
 #pragma once
 

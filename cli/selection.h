@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The flags that pick files, a target and a window. */
 #pragma once
 

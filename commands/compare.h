@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* `tracegap compare`: why run B took longer than run A. */
 #pragma once
 

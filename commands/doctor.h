@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* `tracegap doctor`: audits a machine, and writes what to change. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* `tracegap explain`: says what names are, without a trace. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* --fail-over: whether the program lost more than a limit allows, or may have. */
 #pragma once
 

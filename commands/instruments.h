@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What record measures beside the trace: counters, regions and the kernel's interrupt counts. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What a command has to say while it works. Whoever runs the command decides where that goes. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The code of the profiled processes: read from their files and decoded as the analyzer asks. */
 #pragma once
 

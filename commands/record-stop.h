@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* record --stop-over: a watch that ends at its first incident. */
 #pragma once
 

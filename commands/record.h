@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* `tracegap record`: traces a program, saves the trace and reports on it. */
 #pragma once
 

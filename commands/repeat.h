@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* `record --repeat`: many runs in one set-up, of which the fastest and the slowest are kept. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* From trace files to a written report: all of `report`, and the last step of `record`. */
 #pragma once
 

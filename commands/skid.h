@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* `tracegap skid`: profiles a command, and blames the instructions that cost the time. */
 #pragma once
 

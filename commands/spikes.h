@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* `tracegap spikes`: times an empty loop, and explains each outlier from a trace. */
 #pragma once
 

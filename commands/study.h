@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* A choice of files, a target and a window, and the analysis that it leads to. */
 #pragma once
 

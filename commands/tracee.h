@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What `record` and `watch` trace: the user's choice of it, and a session that is set up for it. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* `tracegap trim`: a small text file that tells the same story as the trace. */
 #pragma once
 

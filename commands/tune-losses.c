@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 #include "commands/tune-losses.h"
 
 #include "reports/cures/cure.h"

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What a trace lost, by the setting that would have prevented it. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Records COMMAND without and with the tuning. */
 #pragma once
 

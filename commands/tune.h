@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* `tracegap tune`: plans the cures, applies them, proves them and undoes them. */
 #pragma once
 

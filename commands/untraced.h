@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* `tracegap record` where it may not trace: runs COMMAND anyway, and reports what it may read. */
 #pragma once
 

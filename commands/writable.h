@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Files that commands write: checked before the work, and replaced only by a whole one. */
 #pragma once
 

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
 # Bash completion for tracegap. Commands, flags and formats come from its --help.
 
 _tracegap() {

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Sets of CPUs, in the two spellings that the kernel uses. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Errors are values. A function that can fail returns NULL on success, and
  * otherwise an error that the caller passes on or destroys. Only cli/ prints one.

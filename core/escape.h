@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Text from a trace may hold any byte. These keep it text. The caller frees each result. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* uthash, set up to run out of memory the way the rest of tracegap does. */
 #pragma once
 

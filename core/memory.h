@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Allocation that cannot fail, and cleanup at the end of a scope.
  *

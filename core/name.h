@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Interned names of tasks, functions and events. Equal text gives the same
  * pointer, so names compare with ==.

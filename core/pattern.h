@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Matching and filling in the texts of table rows. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Times and durations: integer nanoseconds, as users type them and as reports print them. */
 #pragma once
 

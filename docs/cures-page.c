@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* Prints docs/cures.md from the table in reports/cures/. */
 #include <stdio.h>
 #include <string.h>

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
 cures_page = executable(
   'cures-page',
   'cures-page.c',

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 #include "model/audit.h"
 
 static const char *const status_keys[TG_STATUSES] = {

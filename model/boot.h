@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The booted kernel: what its command line sets, and how to add to it. A line may be NULL. */
 #pragma once
 

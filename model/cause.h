@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What can take time from a task, and who set it off. */
 #pragma once
 

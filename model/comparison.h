@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Why run B took longer than run A, as far as both were measured. Arrays of two are A, B. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Many runs of A against many of B: how much slower B is, and how sure that is. */
 #pragma once
 

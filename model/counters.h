@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Performance counters of one run, whether tracegap counted them or perf stat did. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Why a thread did not run when it could have: its late wake-ups, and what it waited for. */
 #pragma once
 

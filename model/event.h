@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * The one event model. Every parser turns its dialect into these, and the
  * analyzer sees nothing else. Function names are bare: no offset, module,

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 #include "model/incident.h"
 
 const int64_t tg_bounds[TG_BOUNDS] = {

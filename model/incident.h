@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What `watch` finds. docs/watch.md defines the words. Times are CLOCK_MONOTONIC's. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Arm and PowerPC give an IPI's reason in words where x86 has a tracepoint for each vector. */
 #pragma once
 

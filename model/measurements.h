@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What a recording's counters and regions add to its report. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The runs of a launcher's child that took clearly longer than the rest, and what each had. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * What `skid` hands from layer to layer: samples, decoded code, and the blame
  * that follows from the two.

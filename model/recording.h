@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * What tracegap stores beside the records, as JSON: in an option of a trace.dat,
  * or after TG_RECORDING_COMMENT in a line of a trimmed text trace.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 #include "model/result.h"
 
 const char *tg_edges_key(enum tg_edges edges)

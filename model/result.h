@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * What the analyzer finds; docs/meanings.md defines the words. Times are in the
  * input's unit, and TG_UNKNOWN where the trace cannot show them. Names belong

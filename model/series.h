@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Many runs of one command, and what their times show. */
 #pragma once
 

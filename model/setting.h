@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * The settings of a machine that bear on a quiet CPU. One row serves the check of `doctor`, the
  * cure in a report and the step of `tune`, so that the three cannot disagree.

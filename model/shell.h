@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Commands that run as pasted into a root shell. Each function adds lines to a heap string, which
  * may be NULL; a newline stands between two lines, and none at the end.

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* A stream of events that can be read again: what parsers/ gives and analyzer/ takes. */
 #pragma once
 

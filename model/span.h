@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* A stretch of time, from start up to end. */
 #pragma once
 

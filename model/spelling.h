@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The kernel's words for values of events, for those who read ftrace text and who write it. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * When each thing happened, in bounded memory. A trace that has too many keeps
  * the longest of each cause and state, and merges the others into bins.

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * What `spikes` hands from layer to layer. A sample is the distance between two
  * consecutive reads of the cycle counter, so the samples cover the run without a hole.

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What `tracegap tune` plans, does and measures. */
 #pragma once
 

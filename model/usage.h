@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What any user may know of a run that nobody traced. What could not be read is TG_UNKNOWN. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* One file of a trace, behind the reader that suits it and with its clock converted. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The JSON that `record --repeat` wrote, read back. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Other tools' summaries, which people take for traces. */
 #pragma once
 

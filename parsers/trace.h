@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Bytes to events: the one way in for every input that docs/inputs.md lists. */
 #pragma once
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* Decides what of the engine's frames and intervals counts, and as whose time. */
 #include "analyzer/account/account.h"
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Where the time of one thread went, on one CPU or all, within a window. */
 #pragma once
 

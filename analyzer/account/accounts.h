@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * The sink that keeps accounts. Whom the report is about is known only at the end, so it keeps
  * one for each likely thread while that is cheap. If one is missing then, the next reading gets

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The latest function records of a CPU, from which a long interruption gets its call tree. */
 #pragma once
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 #include "analyzer/account/causes.h"
 
 #include "analyzer/account/rhythm.h"

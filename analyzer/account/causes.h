@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Sums occurrences into one row for each cause. */
 #pragma once
 

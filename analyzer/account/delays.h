@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Sums a thread's wake-ups and its waits, in memory that does not grow with their number. */
 #pragma once
 

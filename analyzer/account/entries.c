@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* Writes down what counts: the sums, the lists of the longest, and what an observer sees. */
 #include "analyzer/account/account.h"
 

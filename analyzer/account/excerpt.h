@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Keeps a CPU's latest landmark records, to quote those around a gap or an interruption. */
 #pragma once
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* What a thread lost to others, and the one thing that cost it most. */
 #include "analyzer/account/account.h"
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Sees everything in the window of a result, where that keeps only sums and the longest. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* A few figures on every thread and CPU, from which the driver chooses whom to report on. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Finds the run of consecutive gaps whose span is nearest to a duration. It may span unknown time:
  * that is often where the program was slowed, and a place beside it would pass for undisturbed.

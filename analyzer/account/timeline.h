@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Collects a timeline from an analysis. */
 #pragma once
 

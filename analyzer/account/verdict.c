@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* Turns an account into a result: what the evidence is worth, what leads, and the verdict. */
 #include <string.h>
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* One row for each thing that a thread waited for, with the chain behind the longest wait. */
 #include "analyzer/account/delays.h"
 

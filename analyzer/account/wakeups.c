@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* The distribution of a thread's wake-ups, the longest ones, and what made the late ones late. */
 #include "analyzer/account/delays.h"
 

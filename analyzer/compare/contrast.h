@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Judges many runs of B against many of A. */
 #pragma once
 

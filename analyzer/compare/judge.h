@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Regression or noise: whether the program or its surroundings made B slower than A. */
 #pragma once
 

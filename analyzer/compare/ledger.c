@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * Kernel time and time off the CPU add to a run, so their accounts are plain differences. The
  * rest is a product: instructions x cycles per instruction / frequency. Each factor that both

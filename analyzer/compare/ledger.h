@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Splits the difference between two run times among the accounts. */
 #pragma once
 

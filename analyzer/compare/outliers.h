@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Which runs under hyperfine, make or a shell loop were slow, and what set each apart. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What a tuning bought, from as many runs with it as without. */
 #pragma once
 

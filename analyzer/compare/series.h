@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Collects the runs of `record --repeat` and sums them up. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Statistics for run times, which are skewed and often come in separate modes. */
 #pragma once
 

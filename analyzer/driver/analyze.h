@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Events in, results out. Nothing under analyzer/ does I/O. */
 #pragma once
 

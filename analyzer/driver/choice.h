@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Whom an analysis is about. It is chosen from the roster, before any result is filled in. */
 #pragma once
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 #include "analyzer/driver/analyze.h"
 
 #include "analyzer/account/accounts.h"

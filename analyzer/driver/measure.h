@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Works out what a recording's counters and regions add to an analysis. */
 #pragma once
 

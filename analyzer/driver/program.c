@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* Finds the target's program, and chooses which of its threads to list. */
 #include "analyzer/driver/choice.h"
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The regions that a program marked with tracegap.h. */
 #pragma once
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* Under hyperfine, make or a shell loop, each child like the target's is a run. */
 #include "analyzer/driver/choice.h"
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 #include "analyzer/driver/summary.h"
 
 static void summarize_cpu(struct tg_cpu_summary *summary, const struct tg_roster *roster,

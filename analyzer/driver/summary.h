@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What an analysis says of the whole trace, beside its results. */
 #pragma once
 

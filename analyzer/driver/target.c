@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* Chooses the target, and with --all one for each CPU. */
 #include "analyzer/driver/choice.h"
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* Opens and closes levels as activities begin and end, and lets a callback name its handler. */
 #include "analyzer/engine/state.h"
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * Who was behind a wait. A wake-up copies the waker's own chain behind a new link, so nothing
  * points into the past, and memory stays flat.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* Takes one CPU's records in turn, and follows which task is running. */
 #include "analyzer/engine/state.h"
 

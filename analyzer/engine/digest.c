@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* Shows enough of a CPU's state to tell whether a record changed it. */
 #include "analyzer/engine/state.h"
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * What is traced on a CPU decides how its records are read, yet may show only late. So the engine
  * goes by what it knows, and notes each time that it took something not to be traced.

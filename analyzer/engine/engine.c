@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* Hands each event to its CPU, and deals with those that concern other CPUs too. */
 #include "analyzer/engine/state.h"
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Turns events into what each thread did, and hands that to sinks. It knows no target and no
  * window, reads nothing twice, and forgets a thread at its exit.

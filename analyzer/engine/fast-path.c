@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * Nine in ten records of a function trace are calls that change nothing but the
  * time. This takes a run of those at once, and must match tg_cpu_feed() exactly.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* Finds activities in function records, for traces that lack the events for them. */
 #include "analyzer/engine/state.h"
 

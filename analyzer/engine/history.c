@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * What kept a runnable task from its CPU. Which CPU that was is certain only when the task gets
  * one, so each CPU keeps its last frames, and they are replayed then.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* NMIs, which fire no marker and so can lie anywhere, even inside a gap. */
 #include "analyzer/engine/state.h"
 

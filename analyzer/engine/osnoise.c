@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * osnoise reports an activity when it is over, and leaves out of its duration what nested in it.
  * It logs no switches: a thread that got in the way reports itself, under its own pid.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* Whether each task runs, sleeps or waits for a CPU, and for which. */
 #include <utlist.h>
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* The irqsoff and preemptoff tracers keep one section, and their header says what it was. */
 #include "analyzer/engine/state.h"
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 
 /* Joins what runs on a CPU to whoever queued it, on any CPU. */
 #include "analyzer/engine/state.h"

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* The levels of a CPU, whose frames go to the sinks as they end. */
 #include "analyzer/engine/state.h"
 

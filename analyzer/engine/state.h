@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The engine's own state. Only files of this folder include it. */
 #pragma once
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* The tasks that are alive, from the first sign of each to its exit. */
 #include "analyzer/engine/state.h"
 

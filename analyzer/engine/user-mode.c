@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* Where user mode ends and begins: at the markers, or else by inference. */
 #include "analyzer/engine/state.h"
 

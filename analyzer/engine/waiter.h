@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What waits.c and chains.c keep for a task that has waited. */
 #pragma once
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* What a task waited for, and who ended that. */
 #include "analyzer/engine/waiter.h"
 

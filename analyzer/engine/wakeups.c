@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* A wake-up runs from when a task was due until it ran, and is split into parts that sum to it. */
 #include "analyzer/engine/state.h"
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Finds the stalls in a stream of events that has no end, in flat memory. */
 #pragma once
 

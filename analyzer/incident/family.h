@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Some tasks and all that they fork, by pid, in a fixed amount of memory. */
 #pragma once
 

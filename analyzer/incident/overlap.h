@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Joins stalls that overlap into incidents. A stall is known at its end, so they come in any order.
  */
 #pragma once

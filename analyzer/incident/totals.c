@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 #include "analyzer/incident/totals.h"
 
 #define MAX_BRIEF_NAMES (TG_MAX_CAUSE_NAMES * 2 / 3)

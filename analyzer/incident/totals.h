@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Time by CPU and cause, under a bounded number of names. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What can run on a CPU, and how those things nest. */
 #pragma once
 

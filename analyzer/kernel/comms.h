@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What a task's name gives away. A program can choose any, so nothing else may rest on it. */
 #pragma once
 

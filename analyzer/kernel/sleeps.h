@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What the syscall or the stack that a task sleeps in says about the sleep. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What the analyzer knows about the names of kernel functions and interrupt handlers. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Names for syscall numbers, which differ between architectures. */
 #pragma once
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 #include "analyzer/skid/flow.h"
 
 enum { MAX_TAIL_CALLS = 8 };

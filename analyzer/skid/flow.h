@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The control flow around a profile's samples, read backwards: what can have run just before? */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Macro-fusion: which x86-64 processor runs which instruction and the next jump as one. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Gives each sample of a profile back to the instruction that retired before it. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* One walk through the spikes, in step with the occurrences of a trace. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Joins the spikes of a timing loop to what a trace shows inside each. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What the figures of a timing loop say without a trace. */
 #pragma once
 

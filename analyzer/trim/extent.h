@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Where in a trace the records lie that a result rests on. A sink finds that out. What it finds
  * may lie behind it and lead further back, so the trace is read until nothing is added.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* No list says which records matter: one does if it changes the state of the engine. */
 #include "analyzer/trim/filter.h"
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Picks the records that a result rests on: those of the CPUs that the target had or waited for,
  * enough on both sides to show in which state the window begins and ends, and those of its

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* A source without what tells of the machine and its users; docs/posting.md has the list. */
 #pragma once
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 #include "analyzer/trim/window.h"
 
 static struct tg_span focus_of(const struct tg_result *result)

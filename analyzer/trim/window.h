@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Where to cut a window that is too large, so that its lead stays. */
 #pragma once
 

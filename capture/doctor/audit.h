@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Audits a machine's set-up. It only reads, and reads nothing that interrupts another CPU. */
 #pragma once
 

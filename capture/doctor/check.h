@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What the checks of `tracegap doctor` share. model/setting.c lists them. */
 #pragma once
 

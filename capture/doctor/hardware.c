@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* What changes a CPU's speed without the kernel's doing. */
 #include <inttypes.h>
 #include <string.h>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* Whether the kernel has set the CPUs apart. */
 #include <errno.h>
 #include <inttypes.h>

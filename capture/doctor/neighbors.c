@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* The tasks and interrupts that may come to the CPUs. */
 #include <string.h>
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* The settings whose check takes more than comparing a file with good values. */
 #include <string.h>
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Writes a trace.dat of version 6, as trace-cmd.dat.v6(5) and trace-cmd itself lay it out. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Which tracepoints a recording holds, and how those of other CPUs are narrowed to the targets. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The kernel's function names, of which a recording keeps only those that it needs. */
 #pragma once
 

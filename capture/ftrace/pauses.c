@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 #include "capture/ftrace/pauses.h"
 
 #include <limits.h>

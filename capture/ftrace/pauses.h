@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Notices when someone else switches our instances off, as `trace-cmd stop -a` does. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* One window of a session, from its opening to its end: a run of COMMAND, or a watch. */
 #pragma once
 

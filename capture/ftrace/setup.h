@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* A session's instances: which there are, and making and removing them through a keeper. */
 #pragma once
 

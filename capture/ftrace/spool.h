@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Ring-buffer pages on their way from the kernel to a trace.dat: one nameless file for all CPUs. */
 #pragma once
 

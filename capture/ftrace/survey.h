@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * One walk over the records before they are saved, to learn what the file has to explain: whose
  * names, which kernel functions and which user code. The records are the running kernel's own.

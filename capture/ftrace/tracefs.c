@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 #include "capture/ftrace/tracefs.h"
 
 #include <errno.h>

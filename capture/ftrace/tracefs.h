@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What tracegap owns inside tracefs: its instances and probes, and those of killed recorders. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * The process and the cgroup of each task. No scheduler event carries them, and /proc forgets
  * them at the task's exit, so they are taken while it lives or followed along its fork.

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Cgroups of version 2. A path is as /proc/PID/cgroup has it. The caller frees each string. */
 #pragma once
 

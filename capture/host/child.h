@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* COMMAND as a child that is made ready first, and waits at a gate until it may exec. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Which of a pair of runs goes first: random, so that nothing periodic can pass for a difference.
  */
 #pragma once

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What `record --vary` can change. Each touches only the child. */
 #pragma once
 

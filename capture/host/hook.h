@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Shell commands that run beside us, and that we never wait for. */
 #pragma once
 

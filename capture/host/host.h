@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What a recording needs to know of the machine and its tasks. None of it disturbs a CPU. */
 #pragma once
 

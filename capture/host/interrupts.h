@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The kernel's own count of each CPU's interrupts, to check a trace against. */
 #pragma once
 

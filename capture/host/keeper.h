@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * A process that makes a change to the machine for us, and takes it back when we dismiss it or
  * die. If the kernel blocks it, we can leave it behind; it finishes when the kernel lets it.

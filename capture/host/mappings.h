@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Which files lay where in the address spaces of the tasks on the target CPUs. */
 #pragma once
 

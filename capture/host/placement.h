@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* On which CPUs tracegap and its children run. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The cgroups that have a cpu.max, and how much it throttles them. No event reports that. */
 #pragma once
 

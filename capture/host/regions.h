@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The recorder's side of tracegap.h: shared memory in which COMMAND logs its regions. */
 #pragma once
 

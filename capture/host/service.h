@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What systemd wants to hear from a service of Type=notify. */
 #pragma once
 

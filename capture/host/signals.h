@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Signals as events that we ask for, so that none can end the process while it has
  * something to put back.

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* From the user addresses of a recording to functions and lines, through the files on this disk. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * CPUs that a real-time task holds for good. Whatever waits for a kworker there, as resizing a
  * trace buffer does, waits beyond the reach of any signal.

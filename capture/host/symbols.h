@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * What an executable or shared library says about its own code: functions, lines
  * and bytes. An address is the file's own, as objdump prints it, wherever the file

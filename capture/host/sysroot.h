@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Small files of /proc and /sys, under a root: "" for this machine, or a folder
  * that holds a saved one. Paths start with a slash. A failure leaves errno set.

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Times one run of a command without tracing it, which needs no privilege. */
 #pragma once
 

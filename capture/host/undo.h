@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * The one list of what must be put back on this machine. What is still on it when the
  * process calls exit(), as it does if memory runs out, is undone then.

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Follows a child through /proc and getrusage(), which need no privilege and disturb no CPU. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Counts events over a run without interrupting it: nothing samples, nothing is read until
  * the window has closed, and nothing is multiplexed, for which the kernel would run a timer

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* From the name of an event to what perf_event_open() takes, on the PMUs of this machine. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Which file each pointer of the profiled processes leads to, as they map, fork, exec and exit. */
 #pragma once
 

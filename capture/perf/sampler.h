@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Samples a process, its threads and its children in user mode, from its next exec on. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The records of a sampling perf event, reduced to counts as they come. */
 #pragma once
 

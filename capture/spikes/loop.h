@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * The timing loop of `spikes`. It has a process of its own: in a thread, every munmap()
  * of the recorder would interrupt it with a TLB shootdown.

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Counts what can stop a CPU behind the kernel's back. For a thread that is pinned to that CPU. */
 #pragma once
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 #include "capture/spikes/stopwatch.h"
 
 #include <fcntl.h>

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Runs the timing loop on one CPU, and collects its spikes from another. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The processor's constant-rate counter: the TSC, or arm64's virtual counter. */
 #pragma once
 

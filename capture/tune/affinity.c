@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * Moves tasks off the tuned CPUs, and back. Every task is journaled, moved or not: one that the
  * journal lacks was born since, and before Linux 6.2 any change to a cpuset resets all affinities.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* Settings that are files of /proc and /sys, the affinities of interrupts among them. */
 #include <errno.h>
 #include <fcntl.h>

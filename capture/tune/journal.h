@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * What `tune` has changed, as lines of JSON. An entry is written before its change, so any entry
  * may stand for one that never happened. The file lies in /run: a reboot ends both.

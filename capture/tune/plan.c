@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* From doctor's findings, or a trace's causes, to steps. */
 #include <string.h>
 

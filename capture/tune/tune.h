@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Changes a machine's settings in a way that can be taken back exactly. */
 #pragma once
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* The order of the steps, forward and back. */
 #include "capture/tune/tuner.h"
 

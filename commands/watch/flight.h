@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* A flight recorder: reads an open window as it grows, finds its incidents and forgets its past. */
 #pragma once
 

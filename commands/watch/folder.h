@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The folder of incident files. Their numbers give their order, which no clock can be trusted to.
  */
 #pragma once

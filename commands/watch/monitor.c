@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 #include "commands/watch/monitor.h"
 
 /* Tasks can go on taking new names for ever. This is room for some 25,000. */

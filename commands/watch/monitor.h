@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Ring-buffer pages in, incidents out, for as long as they come. */
 #pragma once
 

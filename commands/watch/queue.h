@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The incidents that wait to be saved. Those of a storm are only counted. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Saves, explains and prints one incident. A process of its own does that, so the watch goes on. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* watch --trigger: from a function's name to its uprobes. */
 #pragma once
 

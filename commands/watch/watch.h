@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* `tracegap watch`: keeps tracing, and saves and explains each incident. */
 #pragma once
 

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
 man_targets = []
 scdoc = find_program('scdoc', required: get_option('man'), native: true)
 if not scdoc.found()

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* trace-cmd's trace.dat, versions 6 and 7. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Everything in a trace.dat but its records: what they mean, and where they lie. */
 #pragma once
 

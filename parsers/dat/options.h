@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* A trace.dat's options. The numbers are those of trace-cmd.dat.v7(5). */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* A stretch in which tracing was off looks like silence. This makes it a loss of records. */
 #pragma once
 

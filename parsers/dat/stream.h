@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* One CPU of one buffer in a trace.dat, as a source: its ring-buffer pages, one after another. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Reads a source on a thread of its own, so that decoding and analysis overlap. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* gzip, zlib, xz and zstd behind one interface. Each is optional when building. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Checked reading of a binary trace's numbers, strings and compressed blocks. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * One input, as plain bytes that can be read at any offset, again and again, from
  * several threads. Pipes and compressed files are first copied to an unnamed file.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 #include "parsers/io/input.h"
 
 void tg_input_warn(struct tg_input *input, const char *format, ...)

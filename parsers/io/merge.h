@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Several sources as one, by time. Nothing is sorted: each keeps the order of its own events. */
 #pragma once
 

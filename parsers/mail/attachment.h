@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* A binary trace that came by mail, which must not go through the repairs of text. */
 #pragma once
 

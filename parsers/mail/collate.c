@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * A trace may hold equal records, so only a repeat in another block counts as a quote. A block is
  * a run of records that reads on: a new one starts with a new message, or where time goes back

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Puts the pieces of a discussion together as one trace, in which what was quoted again is once. */
 #pragma once
 

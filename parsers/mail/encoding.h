@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Text that an editor or a Windows shell saved in another encoding. */
 #pragma once
 

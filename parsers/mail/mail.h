@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Mail as a mailer saves it: one message or a whole mbox. */
 #pragma once
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 #include "parsers/mail/margin.h"
 
 /* "2025-09-09T14:34:00.123456+02:00 a-long-host-name kernel: " */

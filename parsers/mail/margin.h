@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What gets added to a line on its way: quote marks, log prefixes, a web page's characters. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Undoes what mailers, web pages, editors and system logs do to a trace. It knows no dialect. */
 #pragma once
 

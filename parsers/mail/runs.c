@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 #include "parsers/mail/runs.h"
 
 #include "parsers/text/note.h"

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * A discussion often holds several runs, as before and after a patch. Their times have nothing to
  * do with each other, so this lets only the first run's pieces pass.

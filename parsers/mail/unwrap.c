@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 #include "parsers/mail/unwrap.h"
 
 #include "parsers/mail/margin.h"

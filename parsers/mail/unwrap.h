@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Finds the records in lines that were quoted, prefixed, folded or run together. */
 #pragma once
 

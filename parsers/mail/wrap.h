@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Lines that a terminal broke at its last column, in the middle of a word or not. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Everything in a perf.data but the kernel's records, as perf.data-file-format.txt describes it. */
 #pragma once
 

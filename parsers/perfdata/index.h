@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * perf copies each CPU's buffer in turn, so its file is a series of runs that are in order of time
  * and overlap. One look through the file finds them; merging them then takes a few pages for each

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 #include "parsers/perfdata/order.h"
 
 /* A CPU has one, and for a moment two where an interrupt overtook a record. */

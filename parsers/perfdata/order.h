@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The kernel's records in a perf.data, in order of time. */
 #pragma once
 

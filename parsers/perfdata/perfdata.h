@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* perf.data with samples of tracepoints, in file or pipe mode. */
 #pragma once
 

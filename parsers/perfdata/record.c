@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 #include "parsers/perfdata/record.h"
 
 /* Not in the headers of Linux before 6.0. */

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* One record of a perf.data, with the layouts of linux/perf_event.h. */
 #pragma once
 

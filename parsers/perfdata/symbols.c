@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 #include "parsers/perfdata/symbols.h"
 
 #include <fcntl.h>

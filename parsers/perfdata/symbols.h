@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* A perf.data has no kernel symbols. This finds them where perf itself would. */
 #pragma once
 

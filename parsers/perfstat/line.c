@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* The layouts are those of tools/perf/util/stat-display.c. */
 #include "parsers/perfstat/line.h"
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What perf stat printed: for people, with -x or with -j; in any locale; also inside a mail. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Classes of bytes, and digits read eight at a time. In a word, the first byte is the lowest. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The byte of flags that the kernel puts in every record. */
 #pragma once
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 #include "parsers/raw/format.h"
 
 #include <event-parse.h>

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What a type of binary record means, and where its fields lie. */
 #pragma once
 

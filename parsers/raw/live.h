@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The records of a running kernel, merged by time for as far as every CPU has been read. */
 #pragma once
 

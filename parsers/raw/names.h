@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Names for the addresses and pids in binary records, from the tables that a trace holds. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * The entries of a ring-buffer page, as events/header_event describes them.
  *

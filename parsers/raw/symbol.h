@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Names for a reader's hot loop: a cache in front of the shared table, and bare function names. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * What each tracepoint means, for text and binary traces alike. A reader finds the row, reads
  * the fields that the row names into a struct tg_values, and lets tg_tracepoint_fill() do the rest.

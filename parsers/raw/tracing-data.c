@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 #include "parsers/raw/tracing-data.h"
 
 #define MAX_FORMATS 65536

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What it takes to decode a kernel's records. trace.dat and perf.data store it in the same way. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Compares 64 bytes at once, with whatever vectors the CPU has. */
 #pragma once
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* What follows ftrace's columns: a function, a tracepoint, a stack trace or a tracer's sample. */
 #include "parsers/text/dialect.h"
 

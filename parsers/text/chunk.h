@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* A piece of a text file and its events. Chunks can be parsed in any order, by any thread. */
 #pragma once
 

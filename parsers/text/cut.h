@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The marks with which people show that they left lines out. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What the dialects give to line.c, and what they share. False means "not this". */
 #pragma once
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* A tracepoint's fields in text: "key=value" by the kernel's names, or a spelling of its own. */
 #include "parsers/text/dialect.h"
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * The columns of ftrace's text, as the kernel, atrace and trace-cmd print them:
  *

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * One line of a trace, in any dialect. A line is read with no regard to the lines around it, so
  * threads can share out a file; stitch.h adds what takes several lines.

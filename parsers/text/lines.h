@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* A file's lines one after another, for passes that need no speed. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * The fast way through ftrace text. A line mostly repeats the columns of the one before, but for
  * its flags and the end of its timestamp, and its body has mostly been seen before. A memo keeps

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What a line leaves to those before it: its task and, in function_graph, its caller. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The lines of a trace that are no records: headers, tools' remarks and reports of loss. */
 #pragma once
 

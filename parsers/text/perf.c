@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * perf script: tracepoints and samples, each with an optional call chain below it.
  *

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Parses a file's chunks ahead on threads, and hands them over in order. */
 #pragma once
 

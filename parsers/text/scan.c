@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 #include "parsers/text/scan.h"
 
 struct tg_slice tg_take_line(struct tg_scan *scan)

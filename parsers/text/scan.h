@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* A cursor over text. Each tg_take_*() moves past what it found, and stays put if it fails. */
 #pragma once
 

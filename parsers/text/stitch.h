@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Goes through the chunks in order, for all that takes more than one line: stack traces,
  * function_graph's nesting, headers, and the account of what was skipped.

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Text to events: every dialect, with one record to a line. */
 #pragma once
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * Name, pid, CPU, flags, preemption count, index, and the time in three ways:
  *

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Known sources of noise, and how to stop each one on the machine that a trace came from. */
 #pragma once
 

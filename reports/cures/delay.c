@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* What makes a wake-up late, and what a thread waits for. */
 #include "reports/cures/rules.h"
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* Finds names in what people type and paste. */
 #include "reports/cures/explain.h"
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The table of cures, looked up by a bare name instead of by a cause in a trace. */
 #pragma once
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* What to try where no more specific rule matches. */
 #include "reports/cures/rules.h"
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* Why a vCPU leaves its guest. Each reason is named as Intel and as AMD spell it. */
 #include "reports/cures/rules.h"
 

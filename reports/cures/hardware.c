@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* What slows a program or misleads its author, but is no cause in a trace. For `explain`. */
 #include "reports/cures/rules.h"
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* What memory management does to other CPUs. */
 #include "reports/cures/rules.h"
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* What the target asks of the kernel itself. */
 #include "reports/cures/rules.h"
 

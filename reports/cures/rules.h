@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The table behind reports/cures/cure.h and docs/cures.md. */
 #pragma once
 

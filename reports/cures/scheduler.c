@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* Other tasks, and the limits that the scheduler puts on the target. */
 #include "reports/cures/rules.h"
 

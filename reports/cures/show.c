@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* A cure in a document. Its risk goes wherever it goes. */
 #include "model/shell.h"
 #include "reports/cures/cure.h"

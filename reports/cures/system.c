@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* Watchdogs, devices, and the tools that watch a machine. */
 #include "reports/cures/rules.h"
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* Why the scheduler's tick runs, and the work of RCU. */
 #include "reports/cures/rules.h"
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* Causes, senders and tasks for programs. */
 #include <inttypes.h>
 #include <string.h>

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* A result's causes with their senders and cures, for any command that lists them. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What a comparison cannot show, and the experiment to run next. */
 #pragma once
 

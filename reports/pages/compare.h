@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The document of `tracegap compare`, and its parts for others that set two runs side by side. */
 #pragma once
 

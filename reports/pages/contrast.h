@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The document of `tracegap compare` for two series, and with --run. */
 #pragma once
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 #include "reports/pages/lead.h"
 
 char *tg_culprit_words(const struct tg_cause *cause)

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What cost a thread most, for whoever names it. The caller frees each string. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The parts of a report that come from a recording's counters and regions. */
 #pragma once
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* What to do next, where no cure says it. */
 #include <inttypes.h>
 #include <string.h>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* The report for programs. docs/json.md describes it. */
 #include <math.h>
 

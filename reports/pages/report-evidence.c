@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* What a maintainer would ask for next: the lines, the machine, and what the trace cannot show. */
 #include <inttypes.h>
 #include <string.h>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* The figures that a report derives from a result. */
 #include <math.h>
 

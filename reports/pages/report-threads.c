@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* The rest of the program: a row for each thread, with what it lost and to whom. */
 #include <inttypes.h>
 

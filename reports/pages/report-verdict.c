@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* The answer in a sentence. */
 #include <inttypes.h>
 #include <math.h>

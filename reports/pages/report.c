@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* The answer first, then the evidence, then the next step. */
 #include <inttypes.h>
 

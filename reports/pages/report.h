@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The document of `tracegap report`, which `record` prints too. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The part of a report that lists the runs under a launcher, and explains the slow ones. */
 #pragma once
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* What can stop a CPU without a record, what the counters say of each, and how to settle it. */
 #include <inttypes.h>
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What the formats that draw a timeline say about it. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The header of a trimmed file, and the test that such a file tells the same story. */
 #pragma once
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* A plan as a profile for the tuned daemon, which applies it at each boot. */
 #include <string.h>
 

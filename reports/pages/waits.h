@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What a thread waited for, and for whom. Each call leaves the document's rank as it was. */
 #pragma once
 

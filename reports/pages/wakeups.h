@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* How late a thread woke, and why. Each call leaves the document's rank as it was. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What is wrong with a trace: all that its reader or its analysis found. */
 #pragma once
 

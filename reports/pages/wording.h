@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Phrases that several parts of a report share. The caller frees each string. */
 #pragma once
 

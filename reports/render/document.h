@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * The one document behind every command and format: blocks for people, and
  * data for programs. Builders word it; renderers only lay it out and escape it.

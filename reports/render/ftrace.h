@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Events as lines of ftrace text, free of kernel addresses. The caller frees each string. */
 #pragma once
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 #include "reports/render/render.h"
 
 /* Escaping all but ASCII keeps a task's name from driving a terminal. */

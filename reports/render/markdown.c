@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* GitHub-flavored Markdown, in which nothing from a trace can become markup, a link or a mention.
  */
 #include <ctype.h>

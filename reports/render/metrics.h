@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* A watch's totals in Prometheus's text format. */
 #pragma once
 

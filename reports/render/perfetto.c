@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * Trace Event JSON. Each CPU is a process, with a track for what it sent and, for each thread that
  * ran there, tracks for its state, its causes and its longest wake-ups. Those overlap without

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* One renderer per format. A write error stays in the stream, for whoever closes it. */
 #pragma once
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* Plain text that a mailing list takes as it is. */
 #include <string.h>
 

@@ -1,4 +1,5 @@
 #!/usr/bin/env python3
+# SPDX-License-Identifier: GPL-2.0-or-later
 """Given tracegap, reports on each trace in cases.jsonl, and compares the JSON with known values.
 
 A case may have an `exit` status. A value of `expect` is exact, or has a `min` and `max`, or `any`

@@ -1,4 +1,5 @@
 #!/usr/bin/env python3
+# SPDX-License-Identifier: GPL-2.0-or-later
 """cures_test.py TRACEGAP: the cures that real traces get, as a reader sees them."""
 
 import functools

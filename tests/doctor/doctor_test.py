@@ -1,4 +1,5 @@
 #!/usr/bin/env python3
+# SPDX-License-Identifier: GPL-2.0-or-later
 """doctor_test.py TRACEGAP: audits the machines in testdata/machines, whole and with changes."""
 
 import json

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
 """The saved machines of testdata/machines, as folders."""
 
 import os

@@ -1,4 +1,5 @@
 #!/usr/bin/env python3
+# SPDX-License-Identifier: GPL-2.0-or-later
 """tune_test.py TRACEGAP: tunes the saved machines in testdata/machines, and never this one."""
 
 import fcntl

@@ -1,4 +1,5 @@
 #!/usr/bin/env python3
+# SPDX-License-Identifier: GPL-2.0-or-later
 """explain_test.py TRACEGAP: names as people type them, and text as they paste it."""
 
 import base64

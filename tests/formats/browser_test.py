@@ -1,4 +1,5 @@
 #!/usr/bin/python3
+# SPDX-License-Identifier: GPL-2.0-or-later
 """browser_test.py TRACEGAP: uses the HTML page in headless Chromium, with real clicks and keys."""
 import importlib
 import json

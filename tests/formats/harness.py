@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
 """What the tests of the formats share: the binary, made-up traces, and a way to skip."""
 import subprocess
 import sys

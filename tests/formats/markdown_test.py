@@ -1,4 +1,5 @@
 #!/usr/bin/python3
+# SPDX-License-Identifier: GPL-2.0-or-later
 """markdown_test.py TRACEGAP: reads the Markdown as GitHub's own renderer does."""
 import shutil
 import subprocess

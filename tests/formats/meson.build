@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
 foreach name : ['markdown', 'perfetto', 'report', 'schema']
   test(name, find_program(name + '_test.py'), args: tracegap, suite: 'formats', timeout: 300)
 endforeach

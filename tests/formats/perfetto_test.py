@@ -1,4 +1,5 @@
 #!/usr/bin/python3
+# SPDX-License-Identifier: GPL-2.0-or-later
 """perfetto_test.py TRACEGAP: checks the Trace Event file against the report of the same trace."""
 import json
 import unittest

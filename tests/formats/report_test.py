@@ -1,4 +1,5 @@
 #!/usr/bin/python3
+# SPDX-License-Identifier: GPL-2.0-or-later
 """report_test.py TRACEGAP: what a report says, in which order and tone, and what its gate does."""
 import json
 import lzma

@@ -1,4 +1,5 @@
 #!/usr/bin/python3
+# SPDX-License-Identifier: GPL-2.0-or-later
 """schema_test.py TRACEGAP: holds each command's JSON to docs/schema.json.
 
 For readers the schema admits any new key. Here it admits none, so that each gets described.

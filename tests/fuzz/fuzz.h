@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What the fuzz targets share. A target aborts where a promise of the headers is broken. */
 #pragma once
 

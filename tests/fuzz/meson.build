@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
 # With -Dfuzzer=true these are libFuzzer programs, for scripts/fuzz.
 # Otherwise each is a test that replays the inputs in testdata/fuzz/NAME.
 fuzzer = get_option('fuzzer')

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 #include "parsers/perfdata/perfdata.h"
 
 #include "tests/fuzz/fuzz.h"

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* replay FOLDER...: gives a fuzz target each file in the folders once, without libFuzzer. */
 #include <glob.h>
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* Every dialect and posted form, and compressed files. */
 #include "tests/fuzz/fuzz.h"
 

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
 pages = executable('golden-pages', 'pages.c', dependencies: internal)
 golden = find_program('run')
 test('golden', golden, args: tracegap, depends: pages, timeout: 300)

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * golden-pages skid|precise|spikes|untraced FORMAT: the pages of the commands that measure this
  * machine, made from fixed measurements instead. It runs in testdata/.

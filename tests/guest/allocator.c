@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * allocator N: a thread spins on the CPU that the program was pinned to, while the
  * main thread, on CPU 1, has malloc() and free() map and unmap a block N times.

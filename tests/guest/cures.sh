@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
 # shellcheck shell=bash
 # Provokes a noise, applies the cure in the words that the report printed, and sees the noise go.
 

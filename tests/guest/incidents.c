@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * incidents		says when in each of the ways that a watch knows, and exits with 7
  * incidents listen PATH	prints what a service tells systemd through that socket

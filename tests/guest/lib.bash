@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
 # What every check can use. A check is a function in a *.sh file of this folder, followed by a line
 # that names the guests on which it runs by default:
 #

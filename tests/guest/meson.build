@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
 # One static program for each file. Checks find them on their PATH.
 guest_programs = [
   'allocator',

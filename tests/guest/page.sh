@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
 # shellcheck shell=bash
 # The page that tests/formats/browser_test.py opens. That test boots the guest.
 

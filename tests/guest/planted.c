@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * Programs with a planted slowness. Each spins by the clock, so a loaded emulator can only add
  * to its times.

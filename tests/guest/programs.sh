@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
 # shellcheck shell=bash
 # Whole programs, recorded as they are: the report blames what team.c and vcpu.c have planted.
 

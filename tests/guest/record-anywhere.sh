@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
 # shellcheck shell=bash
 # record on hosts as people have them: untuned, shared with services, partitioned, or starved.
 

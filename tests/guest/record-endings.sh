@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
 # shellcheck shell=bash
 # However record ends, COMMAND's status comes through and the machine is as before.
 

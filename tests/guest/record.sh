@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
 # shellcheck shell=bash
 # What record sees, and that it adds nothing. Selecting the function tracer takes an emulator ten
 # seconds, so only the checks that are about it use it.

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
 # shellcheck shell=bash
 # record --repeat, --vary and regions find what tests/guest/planted.c plants.
 # shellcheck disable=SC2016 # jq has variables too.

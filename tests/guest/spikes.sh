@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
 # shellcheck shell=bash
 # CPU 2 is not isolated, so it ticks at the 250 Hz of Debian's kernels.
 

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
 # shellcheck shell=bash
 # watch goes on through incidents and mishaps, and leaves the machine as it found it.
 

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
 """check.py CONSOLE: judges what tests/pmu/init printed."""
 import json
 import sys

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* loop N: executes 2 * N instructions more than `loop 0`, for N of the same length. arm64 only. */
 #include <stdlib.h>
 

@@ -1,4 +1,5 @@
 #!/usr/bin/python3
+# SPDX-License-Identifier: GPL-2.0-or-later
 """released_test.py TRACEGAP: what was written against version 0.1.0 still works.
 
 The files beside this one are that version's, and do not change. tests/unit/regions.c runs its

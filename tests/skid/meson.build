@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
 subjects = []
 if host_machine.cpu_family() == 'x86_64'
   plain = ['b_sanitize=none', 'optimization=2', 'debug=true']

@@ -1,4 +1,5 @@
 #!/usr/bin/python3
+# SPDX-License-Identifier: GPL-2.0-or-later
 """skid_test.py TRACEGAP [SUBJECT STRIPPED]: profiles loops whose slow instruction is known."""
 
 import json

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* skid-subject MODE: x86-64 loops whose slow instruction is known. Each takes 0.3 s of CPU time. */
 #include <pthread.h>
 #include <stdint.h>

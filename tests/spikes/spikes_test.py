@@ -1,4 +1,5 @@
 #!/usr/bin/python3
+# SPDX-License-Identifier: GPL-2.0-or-later
 """spikes_test.py TRACEGAP: the measuring half of spikes. Guests cover the tracing half."""
 
 import json

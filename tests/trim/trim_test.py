@@ -1,4 +1,5 @@
 #!/usr/bin/env python3
+# SPDX-License-Identifier: GPL-2.0-or-later
 """trim_test.py TRACEGAP: trim keeps a report's story, and what gets posted gives nothing away."""
 import json
 import lzma

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* Whatever the events, however senseless their order, the account must add up. */
 #include "analyzer/account/timeline.h"
 #include "analyzer/driver/analyze.h"

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* Small traces, each of which pins down one rule of docs/meanings.md. */
 #include "tests/unit/script.h"
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* Every way to compare a block that this CPU can run, against the obvious one. */
 #include <stdio.h>
 

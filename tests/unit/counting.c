@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 #include "analyzer/driver/regions.h"
 #include "capture/host/interrupts.h"
 #include "capture/perf/perf-event.h"

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Writes small trace.dat files, for the kinds of machine and damage that no capture covers. */
 #pragma once
 

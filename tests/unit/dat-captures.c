@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* Files that trace-cmd wrote; testdata/dat/README.md describes them. */
 #include "tests/unit/reading.h"
 #include "tests/unit/unit.h"

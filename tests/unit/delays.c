@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* Small traces that pin down the rules for wake-ups and waits. */
 #include <inttypes.h>
 

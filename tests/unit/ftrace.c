@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* What reports/render/ftrace.c prints, the text parser reads back. */
 #include "reports/render/ftrace.h"
 

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
 check = dependency('check', required: get_option('tests'), include_type: 'system')
 if not check.found()
   subdir_done()

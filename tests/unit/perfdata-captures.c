@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* Files that perf wrote; testdata/perfdata/README.md describes them. */
 #include <stdio.h>
 #include <sys/stat.h>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* Small perf.data files, for the kinds of machine and damage that no capture covers. */
 #include <linux/perf_event.h>
 #include <stdio.h>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* Small traces that pin down who the target is, and which threads are its program's. */
 #include "parsers/trace.h"
 #include "tests/unit/script.h"

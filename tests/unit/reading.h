@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Reads files through tg_trace_open(), and spells the outcome as text that a test can compare. */
 #pragma once
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* Built twice: with today's tracegap.h, and with the released one. */
 #include "capture/host/regions.h"
 

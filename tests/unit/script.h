@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Small traces that are written in a test, and their analysis. */
 #pragma once
 

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* For tests of the text parsers: reads text, and describes its events in words. */
 #pragma once
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* A seeded run, printed in each dialect and damaged in each way, always gives the same events. */
 #include <sys/param.h>
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* Each dialect's own spellings, with the events that they stand for. */
 #include <ctype.h>
 #include <sys/param.h>

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* A unit test file ends in TG_SUITE() with its tests. They run in the top source folder. */
 #pragma once
 

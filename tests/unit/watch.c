@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* What becomes of incidents: the queue, the folder and the hooks. */
 #include <fcntl.h>
 #include <sys/mman.h>

@@ -1,4 +1,5 @@
 #!/usr/bin/env python3
+# SPDX-License-Identifier: GPL-2.0-or-later
 """The queries of fleet/, on a guest's real lines that are dealt out to made-up hosts."""
 
 import json

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
 replay = executable('replay', 'replay.c', dependencies: internal, build_by_default: false)
 benchmark('watch', replay, args: '100000000', timeout: 300, verbose: true)
 # A sanitizer has a heap of its own.

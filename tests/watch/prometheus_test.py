@@ -1,4 +1,5 @@
 #!/usr/bin/env python3
+# SPDX-License-Identifier: GPL-2.0-or-later
 """prometheus_test.py REPLAY: the real node_exporter and Prometheus, on loopback ports."""
 
 import json

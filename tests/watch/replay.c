@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * replay EVENTS [METRICS]: makes up the ring-buffer pages of four busy CPUs, reads them as a watch
  * does, and prints what that found and took as JSON. Each hundred events hold a fork, whose child

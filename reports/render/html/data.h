@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The timeline as the page's script reads it; the typedefs in lanes.js describe it. */
 #pragma once
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* What a click on a bar shows. Text from the trace only ever becomes text nodes. */
 
 const NO_ROOM = -2;

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * The data of the timeline, and the bars that it makes. The build joins the scripts into one
  * module. Times are nanoseconds from the start of the first window. An index of -1 is none.

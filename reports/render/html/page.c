@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* One page that loads nothing. All but the timeline is plain markup, and needs no script. */
 #include <inttypes.h>
 #include <math.h>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* How a lane is drawn. */
 
 const BAND_HEIGHT = 16;

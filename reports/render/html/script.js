@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* Zooming, panning and selecting on the timeline. */
 
 const MIN_VIEW = 100;

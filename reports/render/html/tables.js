@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* Sorting and folding the tables, and leading from them to the timeline. */
 
 const BRIEF_ROWS = 8;
