@@ -125,7 +125,8 @@ no_flags_and_no_tracefs() {
 	trap 'mount -t tracefs tracefs /sys/kernel/tracing' EXIT
 	cat /proc/mounts >before
 	tracegap record -- team chain 3 3
-	diff before /proc/mounts
+	# The kernel mounts this one itself, for anyone who looks there.
+	grep -v ' /sys/kernel/debug/tracing ' /proc/mounts | diff <(grep -v /debug/tracing before) -
 	tracegap report --format json >all.json
 	expect_json all.json '.evidence == "events" and .input.lost_records == 0 and
 		.input.cpus == [0, 1, 2, 3] and .target.comm == "loop"'
