@@ -30,15 +30,12 @@ struct tg_error *tg_tracee_find(struct tg_tracee *tracee)
 /* docs/performance.md has the measurements behind these figures. */
 static void state_cost(const struct tg_session_options *options)
 {
-	bool functions = options->functions && tg_cpuset_count(&options->cpus);
-
 	if (options->gentle)
-		tg_warn("setting up interrupts every CPU about 200 times, and so does the end");
+		tg_warn("setting up interrupts every CPU about 200 times, and the end about 400");
 	else
-		tg_warn("setting up interrupts every CPU about %s times, and so does the end; in "
-			"between, each syscall is slower\n"
-			"--gentle takes about 200, and leaves syscalls alone.",
-			functions ? "1500" : "700");
+		tg_warn("setting up interrupts every CPU 1000 times or more, and so does the end; "
+			"in between, each syscall is slower\n"
+			"--gentle takes a few hundred, and leaves syscalls alone.");
 }
 
 struct tg_error *tg_tracee_open(struct tg_tracee *tracee, struct tg_session **ret)

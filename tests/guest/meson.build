@@ -3,6 +3,7 @@
 guest_programs = [
   'allocator',
   'incidents',
+  'overhead',
   'planted',
   'subject',
   'team',
