@@ -96,8 +96,11 @@ static enum tg_why why_behind(const struct tg_task *task, const struct tg_frame 
 		return TG_WHY_NOT_PREEMPTED;
 	if (period->prio < TG_FIRST_NORMAL_PRIO || task->is_woken || !period->begin_seen)
 		return TG_WHY_UNKNOWN;
-	return was_refilled(engine, TG_REFILL_DEADLINE, period->begin) ? TG_WHY_FAIR_SERVER :
-									 TG_WHY_LIMIT_OR_SERVER;
+	/* One turn of the server may run several tasks. */
+	if (was_refilled(engine, TG_REFILL_DEADLINE, period->begin) ||
+	    was_refilled(engine, TG_REFILL_DEADLINE, task->since))
+		return TG_WHY_FAIR_SERVER;
+	return TG_WHY_LIMIT_OR_SERVER;
 }
 
 /* The CPU idled: either the task was on its way, or it was not allowed to run. */

@@ -103,6 +103,24 @@ class OneTrace(unittest.TestCase):
                 self.assertEqual([path.read_text() for path in sorted(Path(root).glob("*/smp*"))],
                                  ["0\n", "0\n", "1\n"])
 
+    def test_the_fair_server_is_known_by_its_timer(self) -> None:
+        switch = ("{0}-{1} [003] d.... {6}: sched_switch: prev_comm={0} prev_pid={1} prev_prio={2} "
+                  "prev_state=R ==> next_comm={3} next_pid={4} next_prio={5}\n").format
+        timer = ("<idle>-0 [001] d.h.. 1.499900: hrtimer_expire_entry: hrtimer=1 "
+                 "function=dl_task_timer now=1499900000\n")
+        for evidence, command in (timer, "taskset -pc 0-1 90"), ("", None):
+            with tempfile.NamedTemporaryFile("w") as trace:
+                trace.write(switch("sh", 7, 120, "rt", 9, 98, "1.000000") + evidence +
+                            switch("rt", 9, 98, "sh", 7, 120, "1.500000") +
+                            switch("sh", 7, 120, "hog", 90, 120, "1.505000") +
+                            switch("hog", 90, 120, "rt", 9, 98, "1.550000") +
+                            switch("rt", 9, 98, "sh", 7, 120, "2.000000"))
+                trace.flush()
+                text = report(Path(trace.name), "--format=json", "--pid=9")
+            cause = json.loads(text)["causes"][0]
+            self.assertEqual((cause["name"], cause["cure"] and cause["cure"]["command"]),
+                             ("hog", command))
+
     def test_lifting_the_real_time_limit_warns_of_a_hang(self) -> None:
         for name in "text", "markdown":
             text = report(TESTDATA / "captures/6.1-events-rtthrottle.txt", "--format", name)
