@@ -124,7 +124,9 @@ static const char *const ftrace_events[] = { "function", "kernel_stack", "user_s
 
 static bool has_ipi_event(const char *name)
 {
-	return tracefs_event_file_exists(NULL, "ipi", name, "enable");
+	TG_FREE char *file = tg_format("events/ipi/%s/enable", name);
+
+	return tg_tracefs_has(file);
 }
 
 void tg_events_add_probes(pid_t owner)

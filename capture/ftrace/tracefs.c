@@ -96,6 +96,14 @@ struct tg_error *tg_tracefs_check(void)
 	return eaccess(path, W_OK) < 0 ? explain_refusal(tracefs_tracing_dir()) : NULL;
 }
 
+/* The library's own tests look where tracefs is mounted, and not in the directory it was given. */
+bool tg_tracefs_has(const char *file)
+{
+	TG_FREE char *path = tg_format("%s/%s", tracefs_tracing_dir(), file);
+
+	return access(path, F_OK) == 0;
+}
+
 static struct tg_error *take_lock(int *lock)
 {
 	TG_FREE char *path = tg_format("%s/instances", tracefs_tracing_dir());
@@ -157,7 +165,7 @@ struct tg_error *tg_uprobe_add(pid_t owner, size_t index, bool is_return, int fd
 	TG_FREE char *line = tg_format("%c:" TG_PROBE_SYSTEM "/%s /proc/%d/fd/%d:0x%" PRIx64,
 				       is_return ? 'r' : 'p', name, owner, fd, offset);
 
-	if (!tracefs_file_exists(NULL, "uprobe_events"))
+	if (!tg_tracefs_has("uprobe_events"))
 		return tg_error(TG_ERR_HOST, "this kernel was built without CONFIG_UPROBE_EVENTS");
 	if (tracefs_instance_file_append(NULL, "uprobe_events", line) < 0)
 		return tg_error_errno("the kernel refuses a uprobe");
@@ -192,8 +200,9 @@ static struct tg_error *adopt(struct tg_instance *instance, struct tracefs_insta
 struct tg_error *tg_instance_create(struct tg_instance *instance)
 {
 	TG_FREE char *name = name_of(instance);
+	TG_FREE char *folder = tg_format("instances/%s", name);
 
-	if (tracefs_instance_exists(name))
+	if (tg_tracefs_has(folder))
 		return tg_error(TG_ERR_HOST, "the tracing instance %s is in use by another process",
 				name);
 	TG_TRY(adopt(instance, tracefs_instance_create(name)));

@@ -16,6 +16,9 @@ void tg_tracefs_mount(void);
 /* Fails, saying what to do, unless we may trace. Nothing else here works before it has passed. */
 struct tg_error *tg_tracefs_check(void);
 
+/* Whether there is such a file or folder below the top of tracefs. */
+bool tg_tracefs_has(const char *file);
+
 /*
  * Removes what killed recorders left, and keeps other recorders from doing so until *lock is
  * closed. By then each new kprobe must be enabled: being in use is what tells a living recorder's
