@@ -91,9 +91,11 @@ struct tg_error *tg_tracefs_check(void)
 			"built without CONFIG_FTRACE.",
 			geteuid() ? ", and only root can trace" : "");
 
-	TG_FREE char *path = tg_format("%s/instances", tracefs_tracing_dir());
+	/* Without permission, each further call would leak the last one's answer. */
+	const char *root = tracefs_tracing_dir();
+	TG_FREE char *path = tg_format("%s/instances", root);
 
-	return eaccess(path, W_OK) < 0 ? explain_refusal(tracefs_tracing_dir()) : NULL;
+	return eaccess(path, W_OK) < 0 ? explain_refusal(root) : NULL;
 }
 
 /* The library's own tests look where tracefs is mounted, and not in the directory it was given. */
