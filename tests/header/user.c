@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-or-later
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Fails if the markers do anything while nothing records. */
 #include <errno.h>
 #include <tracegap.h>

@@ -16,13 +16,15 @@ void study_deinit(struct study *study)
 static char *as_ftrace(const char *script)
 {
 	TG_FREE char *lines = tg_strdup(script);
-	char *text = NULL;
+	char *text;
+	size_t size;
+	FILE *out = open_memstream(&text, &size);
 
 	for (char *rest = lines; *rest;) {
 		char *line = strsep(&rest, "\n");
 
 		if (*line < '0' || *line > '9') {
-			tg_concat(&text, "%s\n", line);
+			fprintf(out, "%s\n", line);
 			continue;
 		}
 
@@ -30,9 +32,10 @@ static char *as_ftrace(const char *script)
 		const char *task = strsep(&line, " "), *cpu = strsep(&line, " ");
 		const char *flags = strsep(&line, " ");
 
-		tg_concat(&text, "%16s [00%s] %s %s: %s\n", task, cpu, flags,
-			  tg_timestamp(time).text, line);
+		fprintf(out, "%16s [00%s] %s %s: %s\n", task, cpu, flags, tg_timestamp(time).text,
+			line);
 	}
+	fclose(out);
 	return text;
 }
 
