@@ -244,7 +244,7 @@ bool tg_engine_guessed_wrong(const struct tg_engine *engine, struct tg_enabled_e
 void tg_engine_read_stack(struct tg_engine *engine, struct tg_actor *actor);
 
 /* A timer that ends or starts a throttling comes this close before the switch. */
-#define TG_REFILL_LEAD (2 * TG_MS)
+#define TG_REFILL_LEAD (5 * TG_MS)
 
 /* The same in every reading, from the frame's first record on. A serial may change. */
 static inline uint64_t tg_frame_id(const struct tg_frame *frame)

@@ -6,6 +6,7 @@
 #include "analyzer/engine/state.h"
 
 #define KEPT_FRAMES 256
+#define SHORTEST_THROTTLING (2 * TG_MS)
 /* A thread that first showed this shortly before a wait was made just then. */
 #define NEWBORN TG_MS
 
@@ -89,7 +90,7 @@ static enum tg_why why_behind(const struct tg_task *task, const struct tg_frame 
 		return TG_WHY_SHARING;
 	if (prio < 0 && !task->is_woken)
 		return TG_WHY_DEADLINE;
-	if (tg_span_length(period->span) > TG_REFILL_LEAD &&
+	if (tg_span_length(period->span) > SHORTEST_THROTTLING &&
 	    was_refilled(engine, TG_REFILL_RT, period->span.end))
 		return TG_WHY_RT_LIMIT;
 	if (task->is_woken && period->begin < task->since)
@@ -113,7 +114,7 @@ static void describe_idling(const struct tg_task *task, struct tg_frame *period)
 				why == TG_WHY_RT_LIMIT ? TG_REFILL_RT :
 							 TG_REFILL_DEADLINE;
 	bool is_throttled = (!task->is_woken && !task->has_moved) ||
-			    (tg_span_length(period->span) > TG_REFILL_LEAD &&
+			    (tg_span_length(period->span) > SHORTEST_THROTTLING &&
 			     was_refilled(engine, refill, period->span.end));
 
 	period->kind = is_throttled ? TG_KIND_THROTTLE : TG_KIND_WAKEUP;
