@@ -226,6 +226,25 @@ void tg_history_replay(struct tg_task *task, int64_t time)
 	replay_frame(task, &period, time);
 }
 
+void tg_history_skip(struct tg_task *task, int64_t time)
+{
+	struct tg_cpu *cpu = task->queue;
+	struct tg_frame idling = { .span = { task->queued_at, time },
+				   .begin = task->queued_at,
+				   .cpu = (int16_t)cpu->info.id,
+				   .begin_seen = true,
+				   .end_seen = true };
+
+	if (cpu->info.senders_only || cpu->task == cpu->idle ||
+	    task->replayed_until != task->queued_at)
+		return;
+	tg_wait_settle(cpu->engine, task, time, true);
+	if (task->thread.wants_obstacles)
+		replay_frame(task, &idling, time);
+	task->queued_at = task->replayed_until = time;
+	task->replayed = tg_history_since(cpu, time);
+}
+
 void tg_history_recall(struct tg_cpu *cpu, struct tg_task *task, struct tg_span span)
 {
 	for (uint64_t number = tg_history_since(cpu, span.start); number < cpu->history_count;

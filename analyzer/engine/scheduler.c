@@ -251,6 +251,9 @@ void tg_sched_wake(struct tg_cpu *cpu, const struct tg_event *event, int64_t tim
 	if (task->state == TG_TASK_RUNNABLE) {
 		if (is_placed && task->is_woken)
 			tg_sched_migrate(engine, task, to, time);
+		if (is_placed && task->is_woken && task->queue && task->queue != cpu &&
+		    time - task->since > TG_MS)
+			tg_history_skip(task, time);
 		task->is_placed |= is_placed;
 		return;
 	}

@@ -314,6 +314,8 @@ void tg_history_backdate(struct tg_cpu *cpu);
 uint64_t tg_history_since(const struct tg_cpu *cpu, int64_t time);
 /* Hands out what had the queue's CPU from when the task was queued until time. */
 void tg_history_replay(struct tg_task *task, int64_t time);
+/* Its waker took until time to queue the task, so nothing on the CPU was in its way before. */
+void tg_history_skip(struct tg_task *task, int64_t time);
 /* Gives a wake-up its parts, where only a sample has shown that the task waited during span. */
 void tg_history_recall(struct tg_cpu *cpu, struct tg_task *task, struct tg_span span);
 const struct tg_name *tg_period_comm(const struct tg_cpu *cpu, const struct tg_frame *period);

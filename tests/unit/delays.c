@@ -118,6 +118,18 @@ START_TEST(a_cpus_first_switch_says_who_was_in_the_way)
 }
 END_TEST
 
+START_TEST(a_waker_that_is_held_up_blames_no_bystander)
+{
+	STUDY study = analyze_loop(
+		ON("loop-10 3", 0, PASS("loop", 10, 49, "S", "poll", 20, 120))
+		ON("waker-30 1", 1000, WAKE("loop", 10, 49, 3))
+		ON("waker-30 1", 9000, "sched_wakeup: comm=loop pid=10 prio=49 target_cpu=003")
+		ON("poll-20 3", 9020, PASS("poll", 20, 120, "R", "loop", 10, 49)));
+
+	assert_parts(&study, "wakeup wakeup 8000, task poll 20");
+}
+END_TEST
+
 START_TEST(a_deadline_that_had_passed_is_an_overrun)
 {
 	STUDY study = analyze_loop(
@@ -274,6 +286,7 @@ START_TEST(percentiles_are_within_two_percent)
 END_TEST
 
 TG_SUITE(a_wakeup_runs_from_the_expiry_on_any_clock, a_deadline_that_had_passed_is_an_overrun,
+	 a_waker_that_is_held_up_blames_no_bystander,
 	 a_tick_relates_the_clocks_where_no_expiry_is_traced,
 	 a_cpus_first_switch_says_who_was_in_the_way,
 	 only_evidence_tells_why_a_normal_task_ran_instead,
