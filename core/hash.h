@@ -9,9 +9,9 @@
 #define uthash_fatal(message) tg_out_of_memory()
 #include <uthash.h>
 
-/* A table grows when a chain gets this long. Each step of the usual ten is a cache miss. */
+/* A table grows at a chain this long. The usual ten miss the cache; four waste memory. */
 #undef HASH_BKT_CAPACITY_THRESH
-#define HASH_BKT_CAPACITY_THRESH 4U
+#define HASH_BKT_CAPACITY_THRESH 6U
 
 /* Empties a table and passes each of its items to release(). */
 #define TG_HASH_RELEASE(table, release)                           \
