@@ -236,9 +236,12 @@ void tg_history_skip(struct tg_task *task, int64_t time)
 				   .end_seen = true };
 
 	if (cpu->info.senders_only || cpu->task == cpu->idle ||
-	    task->replayed_until != task->queued_at)
+	    task->replayed_until != task->queued_at || time < task->queued_at)
 		return;
 	tg_wait_settle(cpu->engine, task, time, true);
+	tg_notify(cpu->engine, on_interval, &task->thread,
+		  &(struct tg_thread_interval){ TG_STATE_PREEMPTED, &cpu->info, idling.span,
+						.is_woken = true });
 	if (task->thread.wants_obstacles)
 		replay_frame(task, &idling, time);
 	task->queued_at = task->replayed_until = time;
