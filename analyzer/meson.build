@@ -65,7 +65,9 @@ sources += files(
   'spikes/timing.c',
   'trim/extent.c',
   'trim/filter.c',
+  'trim/judge.c',
   'trim/redact.c',
+  'trim/terms.c',
   'trim/window.c',
 )
 
