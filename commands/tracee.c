@@ -38,6 +38,14 @@ static void state_cost(const struct tg_session_options *options)
 			"--gentle takes a few hundred, and leaves syscalls alone.");
 }
 
+static void pass_on_warnings(struct tg_session *session)
+{
+	TG_FREE char *warnings = tg_session_take_warnings(session);
+
+	for (char *rest = warnings; rest;)
+		tg_warn("%s", strsep(&rest, "\n"));
+}
+
 struct tg_error *tg_tracee_open(struct tg_tracee *tracee, struct tg_session **ret)
 {
 	TG_TRY(tg_tracee_find(tracee));
@@ -46,23 +54,15 @@ struct tg_error *tg_tracee_open(struct tg_tracee *tracee, struct tg_session **re
 	if (!tracee->run.command.argv)
 		state_cost(&tracee->session);
 	TG_TRY(tg_session_create(&tracee->session, ret));
-	tg_tracee_warn(*ret);
+	pass_on_warnings(*ret);
 	return NULL;
-}
-
-void tg_tracee_warn(struct tg_session *session)
-{
-	TG_FREE char *warnings = tg_session_take_warnings(session);
-
-	for (char *rest = warnings; rest;)
-		tg_warn("%s", strsep(&rest, "\n"));
 }
 
 void tg_tracee_close(struct tg_session *session)
 {
 	if (!session)
 		return;
-	tg_tracee_warn(session);
+	pass_on_warnings(session);
 	if (!tg_session_end(session))
 		tg_warn("the kernel is holding up the removal of our tracing, as it does while a "
 			"real-time task starves a CPU\n"

@@ -28,8 +28,5 @@ struct tg_error *tg_tracee_find(struct tg_tracee *tracee);
  */
 struct tg_error *tg_tracee_open(struct tg_tracee *tracee, struct tg_session **ret);
 
-/* Passes the session's warnings so far on to the user. */
-void tg_tracee_warn(struct tg_session *session);
-
 /* tg_session_destroy(), which tells the user if something stays behind. Accepts NULL. */
 void tg_tracee_close(struct tg_session *session);

@@ -52,8 +52,9 @@ static char *as_cpus(const char *key, const void *cpus)
 	return strcmp(key, "mask") == 0 ? tg_cpuset_format_mask(cpus) : tg_cpuset_format_list(cpus);
 }
 
-void tg_shell_write(char **lines, const char *path, const char *value, const struct tg_cpuset *cpus,
-		    const struct tg_cpuset *others)
+/* The value is as struct tg_setting spells it, and the path needs no quotes. */
+static void add_write(char **lines, const char *path, const char *value,
+		      const struct tg_cpuset *cpus, const struct tg_cpuset *others)
 {
 	TG_FREE char *word = tg_expand(value, as_cpus, others);
 	TG_FREE char *command = tg_format("echo %s >%s", word, path);
@@ -80,11 +81,11 @@ void tg_shell_change(char **lines, const struct tg_setting *setting, const struc
 	const struct tg_setting *first = tg_setting_find(setting->after);
 
 	if (first)
-		tg_shell_write(lines, tg_setting_switch(first), first->value, cpus, others);
+		add_write(lines, tg_setting_switch(first), first->value, cpus, others);
 	if (setting->command)
 		tg_shell_add(lines, "%s", setting->command);
 	else if (setting->value && tg_setting_switch(setting))
-		tg_shell_write(lines, tg_setting_switch(setting), setting->value, cpus, others);
+		add_write(lines, tg_setting_switch(setting), setting->value, cpus, others);
 }
 
 char *tg_shell_inline(const char *words, const char *lines)

@@ -12,10 +12,6 @@ void tg_shell_add(char **lines, const char *format, ...) TG_PRINTF(2, 3);
 /* The command with each number in place of its one {variable}: a line each, or a loop for many. */
 void tg_shell_for_each(char **lines, const char *command, const int *numbers, size_t count);
 
-/* Writes a value, as struct tg_setting spells it, to a path that needs no quotes. */
-void tg_shell_write(char **lines, const char *path, const char *value, const struct tg_cpuset *cpus,
-		    const struct tg_cpuset *others);
-
 /* Changes the setting, after the one that has to come first. Adds nothing if no command does it. */
 void tg_shell_change(char **lines, const struct tg_setting *setting, const struct tg_cpuset *cpus,
 		     const struct tg_cpuset *others);

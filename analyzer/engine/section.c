@@ -2,7 +2,7 @@
 /* The irqsoff and preemptoff tracers keep one section, and their header says what it was. */
 #include "analyzer/engine/state.h"
 
-bool tg_is_section_trace(const struct tg_input *input)
+static bool is_section_trace(const struct tg_input *input)
 {
 	const struct tg_name *tracer = input->latency.tracer;
 
@@ -27,7 +27,7 @@ bool tg_section_feed(struct tg_cpu *cpu, const struct tg_event *event, int64_t t
 {
 	const struct tg_latency_header *header = &cpu->engine->input->latency;
 
-	if (!tg_is_section_trace(cpu->engine->input))
+	if (!is_section_trace(cpu->engine->input))
 		return false;
 	if (cpu->engine->totals.records == 1 && cpu->mode == TG_IN_EITHER)
 		open_section(cpu, event, time);

@@ -420,8 +420,7 @@ void tg_osnoise_feed(struct tg_cpu *cpu, const struct tg_event *event, int64_t t
 void tg_osnoise_flush(struct tg_cpu *cpu);
 void tg_osnoise_stall(struct tg_cpu *cpu, const struct tg_event *event, int64_t time);
 
-/* section.c: the first returns whether the record lies in a section, and has been dealt with. */
-bool tg_is_section_trace(const struct tg_input *input);
+/* section.c: returns whether the record lies in a section, and has been dealt with. */
 bool tg_section_feed(struct tg_cpu *cpu, const struct tg_event *event, int64_t time);
 
 /* stack.c. The new level shares the frame of the level at owner, or gets one if that is -1. */
