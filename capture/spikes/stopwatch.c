@@ -41,6 +41,8 @@ static _Noreturn void become_loop(struct tg_stopwatch *stopwatch, pid_t parent)
 
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
 	prctl(PR_SET_NAME, TG_LOOP_COMM);
+	/* With the recorder's priority it would lose less to other tasks than a program does. */
+	tg_hurry(false);
 
 	struct tg_error *error =
 		getppid() == parent ? tg_loop_run(loop, &stopwatch->options) : NULL;
