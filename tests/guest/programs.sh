@@ -92,7 +92,7 @@ cyclictest_agrees() {
 	tracegap record -c 3 --no-functions --no-pin --format json --report all.json -- bash -c '
 		cyclictest -q -a 3 -t 1 -p 50 -i 20000 --json theirs.json &
 		until grep -qs " -51 " /proc/$!/task/*/stat; do sleep 0.1; done
-		sleep 0.2; taskset -c 3 chrt -f 90 ./stall quiet 800
+		sleep 0.2; taskset -c 3 ./stall stall 800
 		sleep 0.2; kill $!; wait' 2>text
 	theirs=$(jq '.thread["0"].max * 1000' theirs.json)
 	echo "cyclictest $theirs, tracegap $(jq .wakeups.max_ns all.json)"
