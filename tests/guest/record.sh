@@ -69,7 +69,7 @@ planted_shootdowns() {
 	expect_ipis flush_tlb_func 5
 	expect_json part.json '.edges == "vtime" and .evidence == "functions"'
 	read -ra flags <window
-	tracegap report "${flags[@]}" >text
+	tracegap report --comm subject "${flags[@]}" >text
 	expect_text text munmap
 
 	trace-cmd report tracegap.dat >listing
