@@ -58,6 +58,10 @@ expect_chain() {
 		([.chain[].comm] | join(\" \") | startswith(\"${*:2}\"))"
 }
 
+mount_debugfs() {
+	[[ -d /sys/kernel/debug/sched ]] || mount -t debugfs debugfs /sys/kernel/debug
+}
+
 # wait_for COMMAND...: until it succeeds.
 wait_for() {
 	local deadline=$((SECONDS + 40))

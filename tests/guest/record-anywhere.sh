@@ -36,10 +36,6 @@ remove_partition() {
 	remove_cgroup /apart
 }
 
-mount_debugfs() {
-	[[ -d /sys/kernel/debug/sched ]] || mount -t debugfs debugfs /sys/kernel/debug
-}
-
 expect_no_instance() {
 	! compgen -G '/sys/kernel/tracing/instances/tracegap-*' || fail "an instance is left"
 }

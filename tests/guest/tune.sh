@@ -28,12 +28,6 @@ remember() {
 	trap 'tracegap tune --undo >/dev/null' EXIT
 }
 
-remember_with_debugfs() {
-	mount -t debugfs none /sys/kernel/debug
-	remember
-	trap 'tracegap tune --undo >/dev/null; umount /sys/kernel/debug' EXIT
-}
-
 expect_as_before() {
 	snapshot >now
 	diff before now || fail "the machine is not as it was $1"
@@ -209,7 +203,8 @@ program_stays_and_reused_pid() {
 check program_stays_and_reused_pid 6.12/untuned
 
 beside_a_starved_cpu() {
-	remember_with_debugfs
+	mount_debugfs
+	remember
 	tune -c 3 --apply --risky --only fair-server,rt-throttling
 	taskset -c 3 chrt -f 1 subject quiet 70000 &
 	wait_for pgrep -x subject
@@ -226,7 +221,8 @@ check beside_a_starved_cpu 6.12/untuned + 6.1/untuned new/untuned
 doctor_commands_run_as_pasted() {
 	local pid
 	idler 0-3 && pid=$!
-	remember_with_debugfs
+	mount_debugfs
+	remember
 	tune -c 3 --apply --risky --no-partition
 	cp /run/tracegap-tune.journal journal
 	tune --undo
