@@ -179,8 +179,9 @@ check flight_recorder_forgets 6.1
 program_leaves_the_traced_cpu() {
 	tracegap record -c 3 --no-functions --user nobody --format json --report away.json -- \
 		taskset -c 1 subject quiet 300 2>text
-	expect_json away.json '.verdict.code != "undisturbed" and .time_ns.unknown > 3e8'
-	expect_text text 'it left this CPU'
+	expect_json away.json '.target.cpu == 1 and .time_ns.unknown == 0 and .time_ns.user > 1e8 and
+		any(.causes[]; .kind == "tick" and .count > 10)'
+	expect_text text 'on CPUs 1,3'
 }
 check program_leaves_the_traced_cpu 6.12rt
 
