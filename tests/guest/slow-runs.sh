@@ -77,12 +77,9 @@ vary_draws_a_new_order_each_time() {
 }
 check vary_draws_a_new_order_each_time 6.1
 
-# By its nature the test cries wolf in one series of a hundred, so it gets a second.
+# By its nature the test cries wolf in one series of a hundred.
 vary_clears_a_steady_program() {
-	for _ in 1 2; do
-		record_series --repeat 24 --vary env-size -- planted steady
-		[[ $(jq -r .vary.verdict.code series.json) == none ]] && break
-	done
+	record_series --repeat 24 --vary env-size -- planted steady
 	expect_json series.json '.vary.verdict | .code == "none" and (.text | contains("no evidence"))'
 }
 check vary_clears_a_steady_program 6.1
