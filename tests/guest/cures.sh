@@ -48,7 +48,7 @@ competing_task() {
 	expect_gone '^hog$'
 	kill -0 $!
 }
-check competing_task 6.12
+check competing_task + 6.12
 
 device_interrupt() {
 	local affinity=/proc/irq/$(($(awk '/virtio1-requests/ { print $1 + 0 }' /proc/interrupts)))
@@ -77,7 +77,7 @@ machine_check_poll() {
 	observe subject quiet 2200
 	expect_gone mce_timer_fn
 }
-check machine_check_poll 6.1
+check machine_check_poll + 6.1
 
 soft_watchdog() {
 	restore_at_exit /proc/sys/kernel/watchdog_cpumask
@@ -87,7 +87,7 @@ soft_watchdog() {
 	observe subject quiet 4200
 	expect_gone watchdog_timer_fn
 }
-check soft_watchdog 6.12
+check soft_watchdog + 6.12
 
 rt_throttling() {
 	restore_at_exit /proc/sys/kernel/sched_rt_runtime_us
@@ -97,7 +97,7 @@ rt_throttling() {
 	observe chrt -f 1 subject quiet 2200
 	expect_gone throttle
 }
-check rt_throttling 6.1
+check rt_throttling + 6.1
 
 displaced_by_fair_server() {
 	# The timer that tells it from RT throttling fires on another CPU.
@@ -110,7 +110,7 @@ displaced_by_fair_server() {
 	observe chrt -f 1 subject quiet 2200
 	expect_gone '^hog$'
 }
-check displaced_by_fair_server 6.12
+check displaced_by_fair_server + 6.12
 
 task_of_higher_priority() {
 	mkfifo silent
@@ -121,7 +121,7 @@ task_of_higher_priority() {
 	observe chrt -f 50 subject quiet 400
 	expect_gone '^bash$'
 }
-check task_of_higher_priority 6.12
+check task_of_higher_priority + 6.12
 
 cpu_quota() {
 	local group=/sys/fs/cgroup/limited
@@ -135,7 +135,7 @@ cpu_quota() {
 	observe sh -c "echo \$\$ >$group/cgroup.procs; exec subject quiet 600"
 	expect_gone throttle
 }
-check cpu_quota 6.12
+check cpu_quota + 6.12
 
 shootdown_by_free() {
 	local text
@@ -145,7 +145,7 @@ shootdown_by_free() {
 	observe allocator 10
 	expect_gone flush_tlb_func
 }
-check shootdown_by_free 6.12
+check shootdown_by_free + 6.12
 
 doctor_needs_no_root_and_interrupts_nobody() {
 	local before
@@ -159,4 +159,4 @@ doctor_needs_no_root_and_interrupts_nobody() {
 	tracegap doctor >/dev/null
 	[[ $(awk '/CAL:/ { print $5 }' /proc/interrupts) == "$before" ]] || fail "doctor sent an IPI"
 }
-check doctor_needs_no_root_and_interrupts_nobody 6.12 new
+check doctor_needs_no_root_and_interrupts_nobody new + 6.12

@@ -23,4 +23,4 @@ compressed_pipe() {
 	tracegap trim --cpu 3 --comm loop pipe.data -o small.txt
 	expect_text small.txt function=hrtimer_wakeup
 }
-check compressed_pipe 6.12
+check compressed_pipe + 6.12

@@ -71,19 +71,19 @@ pi_lock_is_held() {
 	delay_loop pilock
 	expect_chain 'PI futex' holder
 }
-check pi_lock_is_held 6.1 + 6.12 6.12rt
+check pi_lock_is_held 6.12 + 6.1 6.12rt
 
 mmap_lock_is_held() {
 	delay_loop mmap
 	expect_chain mmap_lock holder
 }
-check mmap_lock_is_held 6.1 + 6.12 6.12rt
+check mmap_lock_is_held 6.12 + 6.1 6.12rt
 
 holder_waits_for_another() {
 	STRETCH=3 delay_loop chain
 	expect_chain futex holder feeder
 }
-check holder_waits_for_another 6.1 + 6.12 6.12rt
+check holder_waits_for_another 6.12 + 6.1 6.12rt
 
 cyclictest_agrees() {
 	local theirs
@@ -100,4 +100,4 @@ cyclictest_agrees() {
 		(.wakeups.longest[0].parts | max_by(.total_ns).name) == \"stall\" and
 		(.wakeups.max_ns / $theirs - 1 | fabs) < 0.05"
 }
-check cyclictest_agrees 6.1 + 6.12 6.12rt
+check cyclictest_agrees 6.12 + 6.1 6.12rt

@@ -175,7 +175,7 @@ tracing_is_switched_off() {
 	expect_json all.json '.time_ns.unknown >= 1e9 and .verdict.code != "undisturbed" and
 		all(.gaps.longest[]; .duration_ns < 1e9) and any(.input.warnings[]; test("switched"))'
 }
-check tracing_is_switched_off 6.1 + new
+check tracing_is_switched_off new + 6.1
 
 unit_under_a_quota() {
 	trap 'remove_cgroup /web.service' EXIT
@@ -196,4 +196,4 @@ command_is_not_pinned() {
 	grep Cpus_allowed: /proc/self/status | diff out -
 	expect_text text 'no CPU to itself'
 }
-check command_is_not_pinned 6.1
+check command_is_not_pinned + 6.1

@@ -40,7 +40,7 @@ command_that_cannot_run() {
 	expect_status 126 "${record[@]}" -- /etc/passwd
 	expect_text tracegap.dat earlier
 }
-check command_that_cannot_run 6.12rt
+check command_that_cannot_run + 6.12rt
 
 # Under job control the recorder has a process group, as it has on a terminal.
 ctrl_c() {
@@ -56,7 +56,7 @@ ctrl_c() {
 	expect_json all.json '.target.comm == "subject"'
 	expect_tracefs_as_before
 }
-check ctrl_c 6.1 6.12
+check ctrl_c 6.1 + 6.12
 
 sigterm_reaches_the_command() {
 	"${record[@]}" -- bash -c 'trap "exit 9" TERM; : >ready; while :; do :; done' &
@@ -65,7 +65,7 @@ sigterm_reaches_the_command() {
 	expect_status 9 wait $!
 	grep -aq '"exit_status":9' tracegap.dat
 }
-check sigterm_reaches_the_command 6.12rt
+check sigterm_reaches_the_command + 6.12rt
 
 is_as_before() {
 	tracefs_state | cmp -s before -
@@ -81,7 +81,7 @@ sigkill_leaves_nothing() {
 	wait_for is_as_before
 	[[ $(echo tracegap*) == 'tracegap*' ]]
 }
-check sigkill_leaves_nothing 6.1 new
+check sigkill_leaves_nothing 6.1 + new
 
 sigkill_of_the_keeper_too() {
 	local keeper
@@ -95,7 +95,7 @@ sigkill_of_the_keeper_too() {
 	"${record[@]}" -- true
 	expect_tracefs_as_before
 }
-check sigkill_of_the_keeper_too 6.1
+check sigkill_of_the_keeper_too + 6.1
 
 two_recorders() {
 	note_tracefs
@@ -111,7 +111,7 @@ two_recorders() {
 	expect_json second.json 'any(.causes[]; .name == "getppid" and .count == 4)'
 	expect_tracefs_as_before
 }
-check two_recorders 6.1
+check two_recorders + 6.1
 
 full_disk() {
 	note_tracefs
@@ -137,7 +137,7 @@ cpu_goes_offline() {
 	expect_text text 'CPU 2 is not online'
 	expect_tracefs_as_before
 }
-check cpu_goes_offline 6.12rt
+check cpu_goes_offline + 6.12rt
 
 command_forks_a_daemon() {
 	note_tracefs
@@ -145,7 +145,7 @@ command_forks_a_daemon() {
 	kill "$(<daemon)"
 	expect_tracefs_as_before
 }
-check command_forks_a_daemon 6.12
+check command_forks_a_daemon + 6.12
 
 refusals_say_what_to_do() {
 	expect_status 125 setpriv --reuid 65534 "${record[@]}" -- true 2>text
@@ -159,7 +159,7 @@ refusals_say_what_to_do() {
 	expect_status 125 "${record[@]}" -o /dev/null -- true
 	[[ -c /dev/null && ! -e tracegap.dat ]]
 }
-check refusals_say_what_to_do 6.12
+check refusals_say_what_to_do + 6.12
 
 function_tracer_is_refused() {
 	echo 0 >/proc/sys/kernel/ftrace_enabled
@@ -168,7 +168,7 @@ function_tracer_is_refused() {
 	expect_text text kernel.ftrace_enabled
 	expect_json all.json '.evidence == "events"'
 }
-check function_tracer_is_refused 6.12rt
+check function_tracer_is_refused + 6.12rt
 
 in_a_container() {
 	unshare --pid --fork --mount-proc "${record[@]}" --format json --report all.json -- \

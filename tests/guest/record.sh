@@ -42,7 +42,7 @@ planted_syscalls() {
 	expect_json part.json '[.causes[] | select(.name == "getppid").sites[] | [.function, .count]]
 		== [["syscall", 7]]'
 }
-check planted_syscalls 6.1 6.12
+check planted_syscalls 6.1 + 6.12
 
 planted_faults() {
 	measure --no-functions -- subject faults 6
@@ -50,7 +50,7 @@ planted_faults() {
 	expect_json part.json '[.causes[] | select(.kind == "fault").sites[] |
 		[.function, (.file | endswith("subject.c")), .count]] == [["touch_page", true, 6]]'
 }
-check planted_faults 6.1 6.12
+check planted_faults 6.1 + 6.12
 
 planted_membarriers() {
 	measure --no-functions -- subject membarrier 4
@@ -61,7 +61,7 @@ planted_membarriers() {
 		expect_ipis ipi_mb 4
 	fi
 }
-check planted_membarriers 6.1 6.12
+check planted_membarriers 6.1 + 6.12
 
 planted_shootdowns() {
 	measure -- subject shootdown 5
@@ -77,7 +77,7 @@ planted_shootdowns() {
 	grep -q '^senders: *sibling-.*\[001\].*ipi_send' listing
 	[[ $(stat -c %a tracegap.dat) == 600 ]]
 }
-check planted_shootdowns 6.1 6.12 6.12rt
+check planted_shootdowns + 6.1 6.12 6.12rt
 
 # The trace is several times the size of the buffer, which therefore fills and is drained.
 recorder_adds_nothing() {
@@ -87,7 +87,7 @@ recorder_adds_nothing() {
 	expect_no_recorder
 	(($(stat -c %s tracegap.dat) > 3 * 2 << 20))
 }
-check recorder_adds_nothing 6.1 6.12rt
+check recorder_adds_nothing 6.1 + 6.12rt
 
 recorder_adds_nothing_with_functions() {
 	postpone_vmstat
@@ -96,7 +96,7 @@ recorder_adds_nothing_with_functions() {
 	expect_no_recorder
 	(($(stat -c %s tracegap.dat) > 2 * 2 << 20))
 }
-check recorder_adds_nothing_with_functions 6.12
+check recorder_adds_nothing_with_functions + 6.12
 
 isolated_loop() {
 	postpone_vmstat
@@ -106,7 +106,7 @@ isolated_loop() {
 		.target.pid == $! and .target.comm == \"subject\" and .gaps.count == 1 and
 		.time_ns.user == .window.end_ns - .window.start_ns and .time_ns.user >= 300000000"
 }
-check isolated_loop 6.1 6.12
+check isolated_loop 6.12 + 6.1
 
 ticking_cpu() {
 	tracegap record -c 2 --no-functions --format json --report all.json -- subject quiet 200 2>text
@@ -123,7 +123,7 @@ several_cpus() {
 	tracegap record -c 2-3 --no-functions -d 200ms --format json --report - | jq -s . >all.json
 	expect_json all.json "map([.target.cpu, .target.pid]) == [[2, $second], [3, $!]]"
 }
-check several_cpus 6.12rt
+check several_cpus + 6.12rt
 
 lost_records() {
 	# shellcheck disable=SC2016 # The inner shell stops its parent, the recorder.
@@ -150,7 +150,7 @@ stop_over() {
 	expect_text text 'stopped at an interruption of'
 	expect_json all.json 'any(.causes[]; .name == "intruder" and .max_ns > 300000000)'
 }
-check stop_over 6.1 6.12
+check stop_over 6.12 + 6.1
 
 # The recorder is stopped until COMMAND has ended, so it gets no look at the interruption.
 stop_over_sees_the_last_moment() {
@@ -162,7 +162,7 @@ stop_over_sees_the_last_moment() {
 		exec subject quiet 1800' 2>text
 	expect_text text 'the run ended after an interruption of'
 }
-check stop_over_sees_the_last_moment 6.12rt
+check stop_over_sees_the_last_moment + 6.12rt
 
 # The syscalls make 5 MB of records, of which the last are still whole when the stall comes.
 flight_recorder_forgets() {
@@ -174,7 +174,7 @@ flight_recorder_forgets() {
 	kept=$(trace-cmd report "$(jq -rs '.[0].file' lines)" | grep -c 'sys_enter: *NR 110 ')
 	((kept > 5000 && kept < 40000)) || fail "$kept syscalls are in the file"
 }
-check flight_recorder_forgets 6.1
+check flight_recorder_forgets + 6.1
 
 program_leaves_the_traced_cpu() {
 	tracegap record -c 3 --no-functions --user nobody --format json --report away.json -- \
@@ -190,4 +190,4 @@ watched_process_is_elsewhere() {
 	tracegap record -c 2 --no-functions -p $! -d 100ms --format json --report other.json 2>text
 	expect_json other.json ".verdict.text | test(\"[Pp]id $!, \")"
 }
-check watched_process_is_elsewhere 6.12rt
+check watched_process_is_elsewhere + 6.12rt

@@ -24,7 +24,7 @@ one_slow_run_among_six() {
 	expect_status 1 tracegap compare --fail-over 5% --format json -o judged.json series.json slower.json
 	expect_json judged.json '.change | all(.time, .own, .cpu; .low > 0.05)'
 }
-check one_slow_run_among_six 6.12
+check one_slow_run_among_six + 6.12
 
 a_series_stops_when_it_should() {
 	record_series --repeat 6 --until-slower 800% -- planted run count 3
@@ -32,7 +32,7 @@ a_series_stops_when_it_should() {
 	expect_status 2 record_series --repeat 6 -- planted nonsense
 	[[ -s run.dat ]] || fail 'the run that failed was not kept'
 }
-check a_series_stops_when_it_should 6.1
+check a_series_stops_when_it_should + 6.1
 
 one_slow_region_among_a_hundred() {
 	tracegap record -c 3 --no-functions --no-senders --format json --report report.json -- planted regions 37
@@ -51,14 +51,14 @@ one_slow_region_among_a_hundred() {
 	expect_json all.json '.edges == "context-tracking" and
 		all(.causes[]; .kind != "syscall" and .kind != "fault")'
 }
-check one_slow_region_among_a_hundred 6.1 6.12
+check one_slow_region_among_a_hundred 6.12 + 6.1
 
 vary_catches_the_stack_address() {
 	record_series --repeat 24 --vary env-size -- planted stack
 	expect_json series.json '.vary | .verdict.code == "spread" and .control.count == 24 and
 		.varied.stddev_ns > .control.stddev_ns'
 }
-check vary_catches_the_stack_address 6.12
+check vary_catches_the_stack_address + 6.12
 
 vary_draws_a_new_order_each_time() {
 	local seeds=() state order
@@ -75,14 +75,14 @@ vary_draws_a_new_order_each_time() {
 	done
 	[[ ${seeds[0]} != "${seeds[1]}" ]] || fail "the same seed twice: ${seeds[0]}"
 }
-check vary_draws_a_new_order_each_time 6.1
+check vary_draws_a_new_order_each_time + 6.1
 
 # By its nature the test cries wolf in one series of a hundred.
 vary_clears_a_steady_program() {
 	record_series --repeat 24 --vary env-size -- planted steady
 	expect_json series.json '.vary.verdict | .code == "none" and (.text | contains("no evidence"))'
 }
-check vary_clears_a_steady_program 6.1
+check vary_clears_a_steady_program + 6.1
 
 # The second run sleeps before its busiest task starts.
 a_run_is_timed_as_a_whole() {
@@ -92,7 +92,7 @@ a_run_is_timed_as_a_whole() {
 		.comparison.verdict.code == "unexplained" and
 		(.comparison.next.command | contains("--no-aslr"))'
 }
-check a_run_is_timed_as_a_whole 6.12rt
+check a_run_is_timed_as_a_whole + 6.12rt
 
 # The fifth run wakes a real-time task of another program, which takes its CPU for a second.
 hyperfine_has_one_slow_run() {

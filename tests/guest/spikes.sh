@@ -18,7 +18,7 @@ spikes_names_the_tick() {
 	expect_json report.json '.target.comm == "tracegap-loop"
 		and all(.causes[]; .kind != "syscall" and .kind != "fault")'
 }
-check spikes_names_the_tick 6.1 6.12
+check spikes_names_the_tick + 6.1 6.12
 
 spikes_names_a_competitor() {
 	taskset -c 2 bash -c 'printf rival >/proc/self/comm; while :; do :; done' &
@@ -38,4 +38,4 @@ spikes_measures_without_root() {
 	expect_text spikes.txt "causes are not known"
 	expect_text spikes.txt "As root:"
 }
-check spikes_measures_without_root 6.12
+check spikes_measures_without_root + 6.12

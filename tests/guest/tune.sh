@@ -215,7 +215,7 @@ beside_a_starved_cpu() {
 	kill $!
 	expect_as_before "after --undo"
 }
-check beside_a_starved_cpu 6.12/untuned + 6.1/untuned new/untuned
+check beside_a_starved_cpu + 6.1/untuned 6.12/untuned new/untuned
 
 # The journal of tune can undo doctor's commands, if they make the same changes.
 doctor_commands_run_as_pasted() {
@@ -240,4 +240,4 @@ doctor_commands_run_as_pasted() {
 	expect_json after.json '[.checks[] | select(.command).id] == []'
 	expect_as_before "after undoing doctor's commands"
 }
-check doctor_commands_run_as_pasted 6.12/untuned
+check doctor_commands_run_as_pasted + 6.12/untuned

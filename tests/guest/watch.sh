@@ -64,7 +64,7 @@ waits_and_wakeups() {
 	tracegap watch -c 3 --no-pin --over 15ms --keep 0 -- team outrank 4 >lines
 	grep 'loop (pid [0-9]*) on CPU 3 woke .* late: task hog' lines
 }
-check waits_and_wakeups 6.12 + 6.12rt
+check waits_and_wakeups + 6.12 6.12rt
 
 the_program_says_when() {
 	tracefs_state >before
@@ -76,7 +76,7 @@ the_program_says_when() {
 	expect_lines 'all(.warnings == [] and .file)'
 	tracefs_state | diff before -
 }
-check the_program_says_when 6.12 + 6.1
+check the_program_says_when + 6.1 6.12
 
 # save_on_signal N: makes the Nth incident.
 save_on_signal() {
@@ -151,7 +151,7 @@ mishaps() {
 	expect_status 125 tracegap watch -c 3 --over 10s >&-
 	tracefs_state | diff before -
 }
-check mishaps 6.12 + new
+check mishaps + 6.12 new
 
 storm_is_counted() {
 	tracegap watch -c 1 --over 1ns --only interruption --rate 2 --metrics tracegap.prom \
@@ -161,7 +161,7 @@ storm_is_counted() {
 		/^tracegap_skipped_incidents_total/ { skipped = $2 }
 		END { exit !(skipped > lines && all == skipped + lines) }' tracegap.prom
 }
-check storm_is_counted 6.12 + 6.12rt
+check storm_is_counted 6.12rt + 6.12
 
 # in_unit COMMAND...
 in_unit() {
@@ -190,7 +190,7 @@ restarted_unit_under_systemd() {
 		(map(select(.lead.name == "hog")) | length) == 1'
 	diff <(uniq states) <(printf '%s\n' READY=1 WATCHDOG=1 STOPPING=1)
 }
-check restarted_unit_under_systemd 6.12 + 6.1
+check restarted_unit_under_systemd + 6.1 6.12
 
 loss_is_reported() {
 	start_watch -c 3 --over 45ms --buffer-size 64K --metrics tracegap.prom
@@ -203,4 +203,4 @@ loss_is_reported() {
 	stop_watch
 	grep -q '^tracegap_lost_records_total [1-9]' tracegap.prom
 }
-check loss_is_reported 6.12 + new
+check loss_is_reported + 6.12 new
