@@ -47,9 +47,10 @@ void tg_monitor_settle(struct tg_monitor *monitor, int64_t now, int64_t overdue)
 	if (tg_names_size(monitor->names) <= (is_held_up ? 2 * MAX_NAME_BYTES : MAX_NAME_BYTES))
 		return;
 
-	TG_AUTO(tg_names) *old = monitor->names;
+	struct tg_names *old = monitor->names;
 
 	monitor->names = tg_names_create();
 	tg_live_rename(monitor->live, monitor->names);
 	tg_detector_rename(monitor->detector, monitor->names);
+	tg_names_destroy(old);
 }
