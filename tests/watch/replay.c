@@ -112,13 +112,13 @@ static void put(struct cpu *cpu, struct record record, size_t size)
 
 static void put_number(struct cpu *cpu, enum type type, uint8_t flags, int64_t number)
 {
-	put(cpu, (struct record){ type, flags, .number = number },
+	put(cpu, (struct record){ (uint16_t)type, flags, .number = number },
 	    type == ENTER ? sizeof(struct record) : offsetof(struct record, comm));
 }
 
 static void put_task(struct cpu *cpu, enum type type, struct task task, int64_t number)
 {
-	struct record record = { type, .number = number, .pid = task.pid, .prio = 120 };
+	struct record record = { (uint16_t)type, .number = number, .pid = task.pid, .prio = 120 };
 
 	memcpy(record.comm, task.comm, sizeof(task.comm));
 	put(cpu, record, offsetof(struct record, next_comm));
