@@ -197,3 +197,25 @@ command_is_not_pinned() {
 	expect_text text 'no CPU to itself'
 }
 check command_is_not_pinned + 6.1
+
+cgroup_is_the_program() {
+	trap 'remove_cgroup /pod/app /pod' EXIT
+	cp "$(type -P subject)" stranger
+	in_cgroup /pod/app taskset -c 2 subject quiet 60000 &
+	local program=$!
+	taskset -c 2 ./stranger quiet 60000 &
+	wait_for grep -qx subject "/proc/$program/comm"
+	tracegap record --cgroup /pod --gentle -d 500ms --format json --report all.json
+	expect_json all.json "[.threads[].pid] == [$program] and .lead.name == \"stranger\""
+}
+check cgroup_is_the_program + 6.12 new
+
+program_has_a_pid_namespace() {
+	local outer inner
+	tracegap record --format json --report all.json -- \
+		unshare --pid --fork bash -c 'exec 3</proc/self/status; cat <&3; exec subject quiet 300' >out
+	read -r _ outer inner < <(grep NSpid out)
+	((inner == 1))
+	expect_json all.json ".target.comm == \"subject\" and .target.pid == $outer"
+}
+check program_has_a_pid_namespace + 6.12 new

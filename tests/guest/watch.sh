@@ -204,3 +204,9 @@ loss_is_reported() {
 	grep -q '^tracegap_lost_records_total [1-9]' tracegap.prom
 }
 check loss_is_reported + 6.12 new
+
+watcher_is_in_a_container() {
+	unshare --pid --fork --mount-proc tracegap watch --over 1us --format json -- sleep 1 >all.json
+	jq -es 'any(.target.comm == "sleep" and .target.pid > 20)' all.json
+}
+check watcher_is_in_a_container + 6.12 new
