@@ -77,7 +77,7 @@ enum tg_activity {
 	TG_ACT_WORK, /* its function; object */
 	TG_ACT_NMI, /* PAST: the handler, or NULL; number is what it returned */
 	TG_ACT_THREAD, /* PAST: osnoise's thread_noise, by comm; number is the pid */
-	TG_ACT_STALL, /* PAST: hwlat found time that no software used; no name */
+	TG_ACT_STALL, /* PAST: hwlat or osnoise found time that no software used; no name */
 	TG_ACTIVITIES,
 };
 

@@ -116,7 +116,7 @@ void tg_osnoise_feed(struct tg_cpu *cpu, const struct tg_event *event, int64_t t
 	}
 }
 
-/* hwlat logs a stall when its sampling window ends, so only that moment is known. */
+/* hwlat logs a stall only when its sampling window ends, so a stall has a length but no place. */
 void tg_osnoise_stall(struct tg_cpu *cpu, const struct tg_event *event, int64_t time)
 {
 	struct tg_frame stall = {

@@ -151,6 +151,19 @@ static void measure_stall(const struct tg_filling *filling)
 	filling->event->activity.number = -1;
 }
 
+/* osnoise counts the interrupts and threads in each gap of its loop. Those report themselves. */
+static void keep_hardware_noise(const struct tg_filling *filling)
+{
+	struct tg_event *event = filling->event;
+
+	if (event->activity.number == 0) {
+		event->activity.number = -1;
+	} else {
+		event->type = TG_EVENT_SAMPLE;
+		event->sample = (struct tg_sample_fields){ 0 };
+	}
+}
+
 static void name_exec(const struct tg_filling *filling)
 {
 	if (!tg_values_have(filling->values, TG_FIELD_STRING))
@@ -402,8 +415,10 @@ static const struct tg_tracepoint tracepoints[] = {
 	{ "hwlat", PAST(STALL), { DURATION "duration", NUMBER "outer_duration" },
 	  .refine = measure_stall },
 	{ "osnoise", TG_EVENT_SAMPLE },
-	{ "osnoise_sample", TG_EVENT_SAMPLE },
-	{ "sample_threshold", TG_EVENT_SAMPLE },
+	{ "osnoise_sample", PAST(STALL), { DURATION "duration", NUMBER "interference" },
+	  .refine = keep_hardware_noise },
+	{ "sample_threshold", PAST(STALL), { DURATION "duration", NUMBER "interference" },
+	  .refine = keep_hardware_noise },
 	{ "timerlat", TG_EVENT_SAMPLE, 0, TIMERLAT },
 	{ "timerlat_sample", TG_EVENT_SAMPLE, 0, TIMERLAT },
 	/* Any of them, or one of perf's, in a trimmed file. */

@@ -73,6 +73,8 @@ static const struct tg_spelling spellings[] = {
 	{ "softirq_noise", "%*:%n start %_ duration %d ns" },
 	{ "nmi_noise", "start %_ duration %d ns" },
 	{ "thread_noise", "%s:%n start %_ duration %d ns" },
+	{ "osnoise_sample", "start %_ duration %d ns interference %n" },
+	{ "sample_threshold", "start %_ duration %d ns interference %n" },
 	{ "hwlat", "#%_ inner/outer(us): %d/%n " },
 	{ "hwlat", "cnt:%*inner:%d outer:%n" },
 	{ "timerlat", "#%_ context %s timer_latency %d ns" },

@@ -112,7 +112,8 @@ void tg_report_next_step(const struct tg_report *report)
 
 		tg_doc_add(report->doc, TG_BLOCK_PARAGRAPH, "A larger buffer would lose nothing:");
 		add_record_command(report, flags);
-	} else if (is_sampled_by(result, "osnoise") && result->edges == TG_EDGES_NONE) {
+	} else if (is_sampled_by(result, "osnoise") && result->edges == TG_EDGES_NONE &&
+		   result->lead.kind != TG_KIND_HIDDEN) {
 		tg_doc_add(report->doc, TG_BLOCK_PARAGRAPH,
 			   "osnoise's table counts noise, but does not name it. To add the names:");
 		tg_doc_add(report->doc, TG_BLOCK_COMMAND,

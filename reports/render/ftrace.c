@@ -56,6 +56,7 @@ static const struct {
 	{ "workqueue_execute_*", "work struct {object}: function {function}" },
 	{ "irq_noise|thread_noise", "{name}:{number} start ... duration {duration} ns" },
 	{ "nmi_noise", "start ... duration {duration} ns" },
+	{ "osnoise_sample|sample_threshold", "start ... duration {duration} ns interference 0" },
 	{ "hwlat", "#0 inner/outer(us): {microseconds}/0 ts:..." },
 	{ "sched_wak*|wakeup", "comm={comm} pid={pid} prio={prio} target_cpu={task_cpu}" },
 	{ "sched_migrate_task", "comm={comm} pid={pid} prio=... dest_cpu={task_cpu}" },

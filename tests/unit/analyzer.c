@@ -130,6 +130,13 @@ SCENARIO(osnoise_durations_are_net_and_a_thread_holds_its_interrupts,
 	AS("cron-20", 1287, "3 d.... thread_noise: cron:20 start 0.000282 duration 1000000 ns")
 	AS("osnoise/3-10", 1287, "3 ..... sample_threshold: start 0.000281 duration 1007000 ns interference 2"))
 
+SCENARIO(osnoise_without_interference_is_a_stall,
+	"disturbed: kernel 2 unknown 798; hidden - 2x70; timer local_timer 1x2",
+	AS("osnoise/3-10", 102, "3 d.h.. irq_noise: local_timer:236 start 0.000100 duration 2000 ns")
+	AS("osnoise/3-10", 103, "3 ..... sample_threshold: start 0.000099 duration 3000 ns interference 1")
+	AS("osnoise/3-10", 400, "3 ..... sample_threshold: start 0.000360 duration 40000 ns interference 0")
+	AS("osnoise/3-10", 900, "3 ..... osnoise_sample: start 0.000870 duration 30000 ns interference 0"))
+
 SCENARIO(a_thread_is_not_in_its_own_way,
 	"disturbed: kernel 7 unknown 3; timer local_timer 1x7",
 	LOOP_IRQ(107, "irq_noise: local_timer:236 start 0.000100 duration 7000 ns")
@@ -474,9 +481,9 @@ TG_SUITE(the_longest_wait_keeps_its_callers, calls_have_one_name_in_every_form,
 	 a_visit_with_only_markers_is_inconclusive, a_missing_marker_makes_no_gap,
 	 an_interrupt_without_markers_ends_the_gap, another_pid_without_a_switch_is_unknown_time,
 	 osnoise_durations_are_net_and_a_thread_holds_its_interrupts,
-	 a_thread_is_not_in_its_own_way, a_graph_of_depth_one_shows_an_interrupt_as_three_calls,
-	 a_pid_filter_hides_no_sleep, the_helpers_of_old_kernels_are_no_timers,
-	 a_pid_filter_makes_no_gap_of_a_sleep,
+	 osnoise_without_interference_is_a_stall, a_thread_is_not_in_its_own_way,
+	 a_graph_of_depth_one_shows_an_interrupt_as_three_calls, a_pid_filter_hides_no_sleep,
+	 the_helpers_of_old_kernels_are_no_timers, a_pid_filter_makes_no_gap_of_a_sleep,
 	 what_runs_after_idle_is_not_in_the_way_of_a_vanished_target,
 	 a_wakeup_on_the_way_to_sleep_is_no_throttling,
 	 a_late_softirq_does_not_take_over_a_long_visit, its_own_wakeup_is_no_interruption,

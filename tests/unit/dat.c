@@ -358,6 +358,8 @@ START_TEST(tracers_have_records_of_their_own)
 		  UINT64_MAX, "3 100 beta depth 1; " },
 		{ EXTRA_FORMAT("hwlat", "u64 duration", "u64 outer_duration"), 12, 15,
 		  "3 100 hwlat 15000; " },
+		{ EXTRA_FORMAT("osnoise_sample", "u64 duration", "long interference"), 1200, 0,
+		  "3 100 osnoise_sample 1200; " },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
