@@ -32,6 +32,12 @@ static bool is_listed(const struct tg_task_id *ids, size_t count, const struct t
 	return false;
 }
 
+/* The kernel moves it to wherever its interrupt arrives. */
+static bool is_irq_thread(const struct tg_live_task *task)
+{
+	return task->kernel && tg_matches("irq/*", task->name);
+}
+
 static enum fate fate_of(const struct tg_tuner *tuner, const struct tg_tuning *tuning,
 			 const struct tg_live_tasks *all, const struct tg_live_task *task)
 {
@@ -42,9 +48,8 @@ static enum fate fate_of(const struct tg_tuner *tuner, const struct tg_tuning *t
 
 	bool is_pinned = !tg_cpuset_count(&elsewhere);
 
-	/* The thread of an interrupt follows that interrupt. */
-	if (task->bound || tg_cpuset_equal(&allowed, &elsewhere) ||
-	    (task->kernel && (is_pinned || tg_matches("irq/*", task->name))))
+	if (task->bound || tg_cpuset_equal(&allowed, &elsewhere) || (task->kernel && is_pinned) ||
+	    is_irq_thread(task))
 		return UNTOUCHED;
 	if (is_listed(request->culprits, request->culprit_count, task))
 		return MOVES;
@@ -322,7 +327,8 @@ static size_t undo_pass(const struct history *history, struct tg_tune_step *step
 	for (size_t i = 0; i < all->count; i++) {
 		const struct tg_live_task *task = &all->tasks[i];
 
-		if (!task->bound && !choose(history, all, task, &wanted[i]) && is_first)
+		if (!task->bound && !choose(history, all, task, &wanted[i]) && is_first &&
+		    !is_irq_thread(task))
 			tg_examples_add(&foreign, "%s (pid %d)", task->name, task->pid);
 	}
 	if (history->partition && is_first)

@@ -3,7 +3,7 @@
 # tune changes only what it says, and puts all of it back.
 
 # Every file that tune may write, the cgroups, and the affinity of each task. Kernel threads that
-# are bound to a CPU come and go, and so does the affinity of a kworker.
+# are bound to a CPU come and go, and so does the affinity of a kworker or an interrupt's thread.
 snapshot() {
 	shopt -s nullglob
 	grep -sH '' /proc/irq/{default_smp_affinity,*/smp_affinity_list} /run/tracegap-tune.journal \
@@ -14,7 +14,7 @@ snapshot() {
 		/sys/devices/system/machinecheck/machinecheck0/check_interval \
 		/sys/devices/system/cpu/cpu*/{power/pm_qos_resume_latency_us,cpufreq/scaling_governor} \
 		/sys/fs/cgroup/{,*/}cgroup.subtree_control /sys/fs/cgroup/*/cgroup.type || :
-	awk '$1 == "Name:" { name = $2 } $1 == "Cpus_allowed_list:" && name !~ /^kworker/ {
+	awk '$1 == "Name:" { name = $2 } $1 == "Cpus_allowed_list:" && name !~ /^(kworker|irq\/)/ {
 		print FILENAME, name, $2 }' "${tasks[@]}"
 }
 
@@ -90,11 +90,12 @@ proof_with_repeats_or_a_failure() {
 	expect_text "$KEEP/proof.txt" "only a reboot cures it"
 
 	# It fails only once it is tuned.
-	expect_status 7 tracegap tune -c 3 -- sh -c '[ ! -e ran ] || exit 7; : >ran'
+	expect_status 7 tracegap tune -c 3 -- sh -c '[ ! -e ran ] || exit 7; : >ran' >failed.txt
+	[[ $(<failed.txt) != *someone* ]] || fail "undo blames another: $(<failed.txt)"
 	expect_as_before "after a command that failed"
 	rmdir /sys/kernel/tracing/instances/holder-?
 }
-check proof_with_repeats_or_a_failure + 6.12/untuned
+check proof_with_repeats_or_a_failure + 6.12/untuned 6.12rt/untuned
 
 apply_and_undo() {
 	local wide narrow chosen newborn
@@ -130,7 +131,7 @@ apply_and_undo() {
 	sysctl vm.compaction_proactiveness=20
 	expect_as_before "after two runs and --undo"
 }
-check apply_and_undo 6.12/untuned + 6.1/untuned new/untuned
+check apply_and_undo 6.12/untuned + 6.1/untuned 6.12rt/untuned new/untuned
 
 # kill_at SYSCALL COUNT FILE FLAG...: tune gets SIGKILL as it makes that call, on that file if any.
 # The filter makes strace fast enough, but keeps it from injecting the signal itself.
@@ -162,11 +163,11 @@ killed_at_each_step() {
 		'write 1 /proc/sys/kernel/watchdog_cpumask'
 		'write 1 /proc/sys/vm/stat_interval'
 		'write 1 /proc/sys/vm/compaction_proactiveness'
-		'write 1 /sys/kernel/rcu_normal'
 		'write 1 /sys/devices/system/machinecheck/machinecheck0/check_interval'
 		'mkdir 1 /sys/fs/cgroup/tracegap-cpu3'
 		'write 1 /sys/fs/cgroup/tracegap-cpu3/cpuset.cpus.partition'
 	) syscall count file
+	[[ $(</sys/kernel/rcu_normal) == 1 ]] || points+=('write 1 /sys/kernel/rcu_normal')
 	idler 1,3
 	remember
 	for point in "${points[@]}"; do
@@ -182,7 +183,7 @@ killed_at_each_step() {
 	tune --undo
 	expect_as_before "after SIGKILL during --undo"
 }
-check killed_at_each_step 6.12/untuned
+check killed_at_each_step 6.12/untuned + 6.12rt/untuned
 
 program_stays_and_reused_pid() {
 	local program other
