@@ -308,6 +308,7 @@ static void keep_shootdown(const struct tg_filling *filling)
 	STRING "prev_comm", PID "prev_pid", PRIO "prev_prio", NUMBER "prev_state", \
 	[TG_FIELD_NEXT_STRING] = "next_comm", [TG_FIELD_NEXT_PID] = "next_pid", \
 	[TG_FIELD_NEXT_PRIO] = "next_prio" }
+#define OSNOISE { DURATION "duration", NUMBER "interference" }, .refine = keep_hardware_noise
 #define TIMERLAT { NUMBER "context", DURATION "timer_latency" }, .refine = fill_timerlat
 
 static const struct tg_tracepoint tracepoints[] = {
@@ -415,10 +416,8 @@ static const struct tg_tracepoint tracepoints[] = {
 	{ "hwlat", PAST(STALL), { DURATION "duration", NUMBER "outer_duration" },
 	  .refine = measure_stall },
 	{ "osnoise", TG_EVENT_SAMPLE },
-	{ "osnoise_sample", PAST(STALL), { DURATION "duration", NUMBER "interference" },
-	  .refine = keep_hardware_noise },
-	{ "sample_threshold", PAST(STALL), { DURATION "duration", NUMBER "interference" },
-	  .refine = keep_hardware_noise },
+	{ "osnoise_sample", PAST(STALL), OSNOISE },
+	{ "sample_threshold", PAST(STALL), OSNOISE },
 	{ "timerlat", TG_EVENT_SAMPLE, 0, TIMERLAT },
 	{ "timerlat_sample", TG_EVENT_SAMPLE, 0, TIMERLAT },
 	/* Any of them, or one of perf's, in a trimmed file. */
