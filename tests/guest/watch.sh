@@ -206,7 +206,8 @@ loss_is_reported() {
 check loss_is_reported + 6.12 new
 
 watcher_is_in_a_container() {
-	unshare --pid --fork --mount-proc tracegap watch --over 1us --format json -- sleep 1 >all.json
-	jq -es 'any(.target.comm == "sleep" and .target.pid > 20)' all.json
+	unshare --pid --fork --mount-proc tracegap watch --over 1us --format json -- sleep 1 \
+		>lines 2>text || fail "$(<text)"
+	expect_lines 'any(.target.comm == "sleep" and .target.pid > 20)'
 }
 check watcher_is_in_a_container + 6.12 new
